@@ -1,0 +1,1 @@
+"""Keeps a repository's Markdown and message catalogs translated with a language model."""

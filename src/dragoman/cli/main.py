@@ -1,0 +1,42 @@
+"""The `dragoman` command: finds a subcommand's module, and turns errors into messages."""
+
+import importlib
+import sys
+
+import click
+
+from dragoman.cli import commands
+from dragoman.cli.terminal import complain
+from dragoman.errors import DragomanError
+
+
+class Commands(click.Group):
+    """Imports only the module of the command that runs."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        import pkgutil
+
+        return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        from importlib.util import find_spec
+
+        module = f"{commands.__name__}.{cmd_name}"
+        if not cmd_name.isalpha() or not find_spec(module):
+            return None
+        command: click.Command = importlib.import_module(module).command
+        return command
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="dragoman")
+def dragoman() -> None:
+    """Keep a repository's Markdown and message catalogs translated with a language model."""
+
+
+def main() -> None:
+    try:
+        dragoman()
+    except DragomanError as error:
+        complain(f"Error: {error}")
+        sys.exit(error.exit_status)

@@ -1,0 +1,1 @@
+"""L10N.md: settings, patterns and locales, resolved into the items of a project."""

@@ -1,0 +1,1 @@
+"""The one pipeline: plan, reuse, request, check, validate and write."""

@@ -1,0 +1,1 @@
+"""Language models: one module for each protocol, behind one retry loop and shared pacing."""
