@@ -86,7 +86,7 @@ class Page(Document):
 
     @abstractmethod
     def render(self, translations: Mapping[int, str], anchors: Collection[str] = ()) -> "Page":
-        """Splice in accepted translations, by index. Other passages, and those that come back unchanged, keep their bytes.
+        """Splice in accepted translations, by index. Other passages, and unchanged ones, keep their bytes.
 
         The result has been parsed again and has this page's structure: its `units[i]` is the translation of `units[i]`.
         A translated heading whose anchor is among `anchors` keeps that anchor, on its own line and outside its passage.
