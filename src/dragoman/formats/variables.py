@@ -1,0 +1,112 @@
+"""Finding what a program fills in or interprets in a message: variables of every family, and HTML tags."""
+
+import re
+from enum import Enum
+from functools import cache
+from typing import NamedTuple
+
+from dragoman.formats.model import Span
+
+
+class Family(Enum):
+    NAMED = "named"
+    """`{{x}}`, `$t(x)`, `%{x}`, `%<x>s`, `${x}`, `$X$`, `@:x`"""
+    BRACE = "brace"
+    """`{x}`, `{0}`, `{}`, `{x:>4}`, `{x, number}`"""
+    PRINTF = "printf"
+    """`%s`, `%1$d`, `%(x)s`, `%Y`"""
+    PERCENT = "percent"
+    """`%%`"""
+    EXTRA = "extra"
+    """What is a variable only where a `Syntax` says so: `%1`, `$x`, `#`"""
+
+
+class Variable(NamedTuple):
+    text: str
+    family: Family
+
+    @property
+    def is_unnumbered(self) -> bool:
+        """Whether the program tells it from its neighbours by its place alone."""
+        if self.family is Family.PRINTF:
+            return "$" not in self.text and "(" not in self.text and self.text != "%m"
+        return self.family is Family.BRACE and self.text[1] in "}:!"
+
+    @property
+    def name(self) -> str:
+        """`count` for `%(count)d` and `{{count, number}}`, `2` for `%2$s`, and nothing for `%d`."""
+        found = None if self.is_unnumbered else _NAME.search(self.text)
+        return found[0] if found else ""
+
+
+class Syntax(NamedTuple):
+    """What is known of the program that reads a message."""
+
+    printf: bool | None = None
+    """Whether it goes through printf, so that `% d` is a directive. None if only its looks can tell."""
+    extra: str = ""
+    """A pattern for further variables."""
+
+
+_NAME = re.compile(r"[\w.]+")
+_NAMED = r"""
+    \$t\((?:[^()]|\([^()]*+\))*+\)
+  | \{\{\{[^{}]++\}\}\} | \{\{[^{}]++\}\}
+  | [%$]\{[^{}\s]++\}
+  | %<\w++>[-+\#0-9.]*+[A-Za-z]
+  | \$[A-Za-z_][A-Za-z0-9_]*+\$
+  | (?<![A-Za-z0-9])@(?:\.[a-z]++)?:[A-Za-z0-9_]++(?:[.-][A-Za-z0-9_]++)*+
+"""
+_BRACE = r"""
+    \{(?:\ *+[$\w][\w.\[\]-]*+\ *+)?(?:![rsa])?(?:[:,](?:[^{}\n]|\{\w*+\})*+)?\}
+  | \{'[^'{}]++'\}
+"""
+_DIRECTIVE = r"""
+    %(?:\([^()%]*+\)|\d++\$|\[\d++\])?[-+\#0{flags}]*+(?:\d++|\*(?:\d++\$)?)?(?:\.(?:\*(?:\d++\$)?|\d*+))?
+    (?:(?:hh|ll|[hlLqjzt])(?=[diouxXeEfFgGaAcsn]))?(?:[A-Za-z@]|<PRI\w++>)
+"""
+_SURE_PRINTF = _DIRECTIVE.format(flags=" '")
+# By looks alone, neither "50% off" nor "100%ig" nor "5%-a" holds a directive.
+_LIKELY_PRINTF = rf"(?:(?<!\d)|(?=%[sd@](?![A-Za-z])|%\(|%\d+\$)){_DIRECTIVE.format(flags='')}"
+
+HTML_TAG = re.compile(r"</?[A-Za-z0-9][^<>]*+>")
+_ADDRESS = r"""
+    (?:(?<![A-Za-z0-9+.-])[A-Za-z][A-Za-z0-9+.-]*+://|\bwww\.|\bmailto:)[!#-;=?-~]*[A-Za-z0-9/=}]
+  | (?<![A-Za-z0-9_.+-])[A-Za-z0-9_.+-]++@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++
+"""
+_ENTITY = r"&(?:[A-Za-z][A-Za-z0-9]*+|\#[0-9]++|\#[xX][0-9A-Fa-f]++);"
+_OTHERS = r"%L?[1-9]\d?(?!\d) | (?<![A-Za-z0-9&\#])\#(?!\#)"
+_PROTECTED = re.compile(
+    "|".join((HTML_TAG.pattern, _NAMED, _BRACE, "%%", _LIKELY_PRINTF, _ENTITY, _ADDRESS, _OTHERS)), re.VERBOSE
+)
+_SIGN = re.compile(r"[%{$@#]")
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+def protected_spans(text: str) -> list[Span]:
+    """What a translation must leave alone, in order: tags, variables, ICU's `#`, entities and addresses."""
+    return [found.span() for found in _PROTECTED.finditer(text)]
+
+
+def has_prose(text: str) -> bool:
+    """Whether there is a letter outside the protected spans."""
+    return _LETTER.search(_PROTECTED.sub("", text)) is not None
+
+
+def split_variables(text: str, syntax: Syntax) -> tuple[list[Variable], str]:
+    """The variables of a message, those inside HTML tags too, and the text that is left with a space for each."""
+    if not _SIGN.search(text):
+        return [], text
+    pattern = _pattern(syntax)
+    found = [Variable(match[0], Family(match.lastgroup)) for match in pattern.finditer(text)]
+    return found, pattern.sub(" ", text) if found else text
+
+
+@cache
+def _pattern(syntax: Syntax) -> re.Pattern[str]:
+    families = {Family.NAMED: _NAMED, Family.BRACE: _BRACE}
+    if syntax.printf is not False:
+        families |= {Family.PERCENT: "%%", Family.PRINTF: _SURE_PRINTF if syntax.printf else _LIKELY_PRINTF}
+    if syntax.extra:
+        families[Family.EXTRA] = syntax.extra
+    return re.compile("|".join(f"(?P<{family.value}>{rule})" for family, rule in families.items()), re.VERBOSE)
