@@ -1,0 +1,131 @@
+"""The database: SQLite in Dragoman's home, or PostgreSQL. Quick to import; SQLAlchemy loads on first use."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from dragoman.errors import ConfigError, DragomanError
+from dragoman.home import home
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection, Engine
+
+T = TypeVar("T")
+
+_SQLITE = "sqlite:///"
+_POSTGRES = ("postgres://", "postgresql://", "postgresql+psycopg://")
+
+
+class DatabaseFault(DragomanError):
+    """The database cannot be reached, read or written."""
+
+
+class Database:
+    """Safe to share between threads. It is created or migrated on first use."""
+
+    def __init__(self, url: str | None = None) -> None:
+        self.url = url or os.environ.get("DRAGOMAN_DATABASE_URL", "").strip() or f"{_SQLITE}{home() / 'dragoman.db'}"
+        """For a child process. It may hold a password, so it is never shown."""
+        self.path = Path(self.url.removeprefix(_SQLITE)).absolute() if self.url.startswith(_SQLITE) else None
+        """The SQLite file, or `None` for PostgreSQL."""
+        self._engine: Engine | None = None
+        self._opening = threading.Lock()
+        self._made_file = False
+
+    @property
+    def is_new(self) -> bool:
+        """Whether it is known, without opening it, to hold nothing. A first run then need not wait for it."""
+        return self._engine is None and self.path is not None and (self._made_file or not os.path.lexists(self.path))
+
+    @contextmanager
+    def transaction(self, *, read_only: bool = False) -> Iterator["Connection"]:
+        """Commits unless the block raises. On SQLite writers take turns, so a thread must not nest two.
+
+        A broken constraint stays SQLAlchemy's `IntegrityError`. Other faults become a `DatabaseFault`.
+        """
+        self._make_file()
+        with self._explained(), self._open().connect() as connection:
+            connection.execution_options(read_only=read_only)
+            with connection.begin():
+                yield connection
+
+    async def run(self, work: Callable[["Connection"], T], *, read_only: bool = False) -> T:
+        """Do `work` in a transaction, off the event loop."""
+        import asyncio
+
+        def transact() -> T:
+            with self.transaction(read_only=read_only) as connection:
+                return work(connection)
+
+        return await asyncio.to_thread(transact)
+
+    def close(self) -> None:
+        if self._engine:
+            self._engine.dispose()
+
+    def _make_file(self) -> None:
+        """Private to its user, as SQLite then makes its journal. It also tells other processes that it is not new."""
+        if self._engine or not self.path:
+            return
+        try:
+            with self._opening:
+                if not self.path.exists():
+                    self._made_file = True
+                    self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                    self.path.touch(mode=0o600)
+        except OSError as error:
+            raise self._fault(error.strerror or str(error)) from error
+
+    def _open(self) -> "Engine":
+        from dragoman.store.upgrade import upgrade
+
+        with self._opening:
+            if not self._engine:
+                engine = self._create_engine()
+                try:
+                    upgrade(engine)
+                except BaseException:
+                    engine.dispose()
+                    raise
+                self._engine = engine
+            return self._engine
+
+    def _create_engine(self) -> "Engine":
+        from dragoman.store import engines
+
+        if self.path:
+            return engines.sqlite_engine(self.path)
+        if self.url.startswith(_POSTGRES):
+            return engines.postgres_engine(self.url)
+        raise ConfigError(
+            "DRAGOMAN_DATABASE_URL does not name a PostgreSQL database.",
+            "Set it to postgresql://USER:PASSWORD@HOST/NAME, or unset it to use SQLite.",
+        )
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        with self._opening:  # Threads that import one package at once can each see half of it.
+            from sqlalchemy import exc
+
+            from dragoman.store import engines, upgrade  # noqa: F401
+        try:
+            yield
+        except exc.IntegrityError:
+            raise
+        except (exc.DBAPIError, exc.TimeoutError) as error:
+            raise self._fault(engines.reason(error)) from error
+
+    def _fault(self, reason: str) -> DatabaseFault:
+        if self.path:
+            return DatabaseFault(
+                f"The database cannot be used: {reason}.",
+                "Check that its disk has room and that you may write there, or set DRAGOMAN_HOME to another folder.",
+                path=str(self.path),
+            )
+        return DatabaseFault(
+            f"The PostgreSQL database cannot be used: {reason}.",
+            "Check the server and DRAGOMAN_DATABASE_URL, then try again.",
+        )
