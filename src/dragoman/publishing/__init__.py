@@ -1,0 +1,1 @@
+"""Pushing translations to one branch, and keeping one pull request for it."""

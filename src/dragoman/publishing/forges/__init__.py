@@ -1,0 +1,1 @@
+"""The hosts that have pull requests and webhooks: one module for each API."""
