@@ -1,0 +1,70 @@
+"""Templates that say where a translation goes, such as `docs/{locale}/{relpath}`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from dragoman.config.locales import SPELLINGS
+from dragoman.config.nodes import Place
+from dragoman.config.paths import folder_of, join, split_extension
+
+_PLACEHOLDER = re.compile(r"(\{[^{}/]*\}|\*\*/|\*)")
+_LOCALE_PLACEHOLDERS = {"{locale}": str, "{lang}": str} | {
+    f"{{locale:{name}}}": spell for name, spell in SPELLINGS.items()
+}
+_ANY_LOCALE = r"[a-z]{2,3}(?:[-_][A-Za-z]{4})?(?:[-_](?:[A-Za-z]{2}|[0-9]{3}))?(?:@[a-z]+)?"
+_SOURCE_PLACEHOLDERS = {"{relpath}": ".+?", "{basename}": "[^/]+?", "*": "[^/]+?", "{ext}": "[^/.]+", "**/": "(?:.+/)?"}
+"""What each may stand for in a translation's path."""
+
+
+@dataclass(frozen=True)
+class Template:
+    parts: tuple[str, ...]
+    """Fixed text and placeholders by turns. The first text starts at the root."""
+
+    def expand(self, relpath: str, locales: Sequence[str]) -> list[str]:
+        """The path of one source's translation in each locale."""
+        folder, slash, name = relpath.rpartition("/")
+        stem, extension = split_extension(name)
+        values = {"{relpath}": relpath, "{basename}": stem, "*": stem, "{ext}": extension, "**/": folder + slash}
+        paths = []
+        for locale in locales:
+            parts = list(self.parts)
+            parts[1::2] = [values[key] if key in values else _LOCALE_PLACEHOLDERS[key](locale) for key in parts[1::2]]
+            path = "".join(parts)
+            paths.append(f"{path[:-4]}.po" if path[-4:].lower() == ".pot" else path)
+        return paths
+
+    @property
+    def folder(self) -> str:
+        """All translations lie below it."""
+        return folder_of(self.parts[0])
+
+    @cached_property
+    def shape(self) -> re.Pattern[str]:
+        """Matches the path of a translation into any locale. Group 1, if there is one, is the locale."""
+        pieces = [re.escape(part) for part in self.parts]
+        locale = f"({_ANY_LOCALE})"
+        pieces[1::2] = [_SOURCE_PLACEHOLDERS.get(key, locale) for key in self.parts[1::2]]
+        return re.compile("".join(pieces), re.DOTALL)
+
+
+def parse_template(text: str, folder: str, place: Place) -> Template:
+    for key in _PLACEHOLDER.findall(text):
+        if key not in _LOCALE_PLACEHOLDERS and key not in _SOURCE_PLACEHOLDERS:
+            known = ", ".join([*_LOCALE_PLACEHOLDERS, *_SOURCE_PLACEHOLDERS])
+            raise place.error(f"The target {text} holds the unknown placeholder {key}.", f"Use one of {known}.")
+    if re.search(r"[{}\\\x00-\x1f]", _PLACEHOLDER.sub("", text)):
+        raise place.error(
+            f"The target {text} holds a lone brace, a backslash or a control character.",
+            "Write it like docs/{locale}/{relpath}.",
+        )
+    name = text.rpartition("/")[2]
+    if not (name.endswith("{relpath}") or split_extension(name.lstrip("."))[1]):
+        text += "/{relpath}"
+    # The declaring folder is joined as fixed text, since its name may hold a brace or a star.
+    first, *rest = _PLACEHOLDER.split(join("", text))
+    fixed, slash, start = first.rpartition("/")
+    base = join(folder, fixed + slash)
+    return Template((f"{base.rstrip('/')}/{start}" if base else start, *rest))
