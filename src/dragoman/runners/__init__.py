@@ -1,0 +1,1 @@
+"""Where a server's sessions run, and the dispatcher that starts and watches them."""

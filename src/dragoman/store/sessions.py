@@ -1,0 +1,162 @@
+"""Session records, and reading them. `dragoman.sessions.lifecycle` changes them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, select
+
+from dragoman.errors import DragomanError, Failure, FailureKind
+from dragoman.store.rows import record
+from dragoman.store.tables.sessions import IS_ACTIVE, sessions
+
+LONGEST_CAUSE = 8000
+
+
+class SessionState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    SUPERSEDED = "superseded"
+
+
+ACTIVE = (SessionState.QUEUED, SessionState.RUNNING)
+
+
+class Trigger(StrEnum):
+    """Why a session was started. The last three are continuations."""
+
+    MANUAL = "manual"
+    PUSH = "push"
+    RETRY = "retry"
+    PROVIDER = "provider"
+    LOST_WORKER = "lost_worker"
+    RELEASE = "release"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """An error as it is stored."""
+
+    kind: FailureKind | None
+    """`None` for what is no failure of the pipeline: wrong configuration, an interruption, a lost worker."""
+    cause: str
+    next_step: str
+    path: str | None = None
+    line: int | None = None
+
+    @classmethod
+    def of(cls, error: DragomanError) -> "Problem":
+        kind = error.kind if isinstance(error, Failure) else None
+        return cls(kind, error.cause[:LONGEST_CAUSE], error.next_step, error.path, error.line)
+
+    @classmethod
+    def load(cls, stored: Mapping[str, Any]) -> "Problem":
+        kind = stored["kind"] and FailureKind(stored["kind"])
+        return cls(kind, stored["cause"], stored["next_step"], stored["path"], stored["line"])
+
+    def __str__(self) -> str:
+        return str(DragomanError(self.cause, self.next_step, path=self.path, line=self.line))
+
+
+@dataclass(frozen=True)
+class Session:
+    id: int
+    account_id: int
+    project_id: int
+    state: SessionState
+    trigger: Trigger
+    commit: str | None
+    engine: str | None
+    """The image that runs it, by digest."""
+    parent_id: int | None
+    """The session that it continues."""
+    lineage_id: int
+    """The first session of its lineage."""
+    provider_continuations: int
+    """How many its lineage has had up to and including it, those for lost workers too."""
+    release_continuations: int
+    tried_engines: Sequence[str]
+    """The engines of its ancestors, and its own if it is a release continuation."""
+    continuation_verdict: str | None
+    """Why it has a continuation, or has none."""
+    release_verdict: str | None
+    """Why it was, or was not, continued after an engine release."""
+    queued_at: datetime
+    not_before: datetime
+    launched_at: datetime | None
+    started_at: datetime | None
+    finished_at: datetime | None
+    token: str | None = field(repr=False)
+    """The fencing token: only its holder may start, publish and finish the session."""
+    heartbeat_at: datetime | None
+    progress: float
+    wait_reason: str | None
+    wait_until: datetime | None
+    items_planned: int
+    items_current: int
+    items_finished: int
+    """Failed ones too."""
+    items_failed: int
+    input_tokens: int
+    output_tokens: int
+    cached_tokens: int
+    requests: int
+    cost: Decimal | None
+    """In US dollars, or `None` if it is not known."""
+    pull_request_url: str | None
+    ran_to_end: bool
+    """Every item was tried and the result was pushed."""
+    failure: Problem | None
+
+    @property
+    def active(self) -> bool:
+        return self.state in ACTIVE
+
+
+def get_session(connection: Connection, session_id: int) -> Session | None:
+    return first_session(connection, sessions.c.id == session_id)
+
+
+def newest_session(connection: Connection, project_id: int) -> Session | None:
+    return first_session(connection, sessions.c.project_id == project_id)
+
+
+def project_session(connection: Connection, project_id: int, state: SessionState) -> Session | None:
+    """The project's one queued or one running session."""
+    return first_session(connection, sessions.c.project_id == project_id, sessions.c.state == state, IS_ACTIVE)
+
+
+def continuation_of(connection: Connection, session_id: int) -> Session | None:
+    return first_session(connection, sessions.c.parent_id == session_id)
+
+
+def lineage(connection: Connection, session: Session) -> list[Session]:
+    """Oldest first."""
+    return find_sessions(connection, sessions.c.lineage_id == session.lineage_id)[::-1]
+
+
+def first_session(connection: Connection, *conditions: ColumnElement[bool]) -> Session | None:
+    return next(iter(find_sessions(connection, *conditions, limit=1)), None)
+
+
+def find_sessions(connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Session]:
+    """Newest first. For the next page, add `sessions.c.id < last.id`."""
+    found = select(sessions).where(*conditions).order_by(sessions.c.id.desc()).limit(limit)
+    return [session_from(row) for row in connection.execute(found)]
+
+
+def session_from(row: Row[Any]) -> Session:
+    return record(
+        Session,
+        row,
+        state=SessionState(row.state),
+        trigger=Trigger(row.trigger),
+        cost=None if row.cost is None else Decimal(row.cost),
+        failure=row.failure and Problem.load(row.failure),
+    )
