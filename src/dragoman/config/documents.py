@@ -26,7 +26,6 @@ _OTHER_NAMES = {
     **dict.fromkeys(["locales", "languages", "target_locales", "target_languages"], "targets"),
     **dict.fromkeys(["ignore", "skip"], "exclude"),
     "include": "sources",
-    "output": "target_path",
 }
 
 
@@ -46,7 +45,7 @@ class Declared(TypedDict, total=False):
     validation: Validation | None
 
 
-KEYS = (*Declared.__annotations__, "target_path", "locale")
+KEYS = (*Declared.__annotations__, "target_path", "output", "locale")
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +87,13 @@ def parse_document(path: str, text: str) -> Document:
         command = values.read_command(settings["validation"])
         declared["validation"] = Validation(command, path, folder) if command else None
     return Document(path, folder, locale, declared, body.strip(), tuple(_hints(settings)))
+
+
+def guidance_in(text: str) -> str:
+    """What follows the settings, whether or not they are valid. All of the text, if they have no end."""
+    opening = _OPENING.match(text)
+    closing = opening and _CLOSING.search(text, opening.end())
+    return text[closing.end() + 1 :] if closing else text
 
 
 def _read(listing: Listing, path: str) -> str | None:
@@ -135,10 +141,13 @@ def _file_settings(settings: Mapping[str, Node], folder: str) -> Declared:
     declared: Declared = {}
     if node := settings.get("targets"):
         declared["targets"] = values.read_targets(node)
+    shared_target = settings.get("output") or settings.get("target_path")
     if node := settings.get("sources"):
-        declared["sources"] = values.read_sources(node, settings.get("target_path"), folder)
-    elif node := settings.get("target_path"):
-        raise node.place.error("`target_path` has no `sources` beside it.", "List the patterns in the same file.")
+        declared["sources"] = values.read_sources(node, shared_target, folder)
+    elif shared_target:
+        raise shared_target.place.error(
+            "This target has no `sources` beside it.", "List the patterns in the same file."
+        )
     if node := settings.get("exclude"):
         declared["exclude"] = values.read_exclude(node, folder)
     return declared

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from locale import locale_alias
 
+from dragoman.errors import ConfigError
+
 _LOCALE = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*(?:@[A-Za-z]{2,16})?")
 _RIGHT_TO_LEFT_SCRIPTS = frozenset({"Adlm", "Arab", "Aran", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa"})
 
@@ -12,6 +14,14 @@ _RIGHT_TO_LEFT_SCRIPTS = frozenset({"Adlm", "Arab", "Aran", "Hebr", "Mand", "Nko
 def is_locale(text: str) -> bool:
     """Whether `text` has the form of a locale code. Its language may be any."""
     return bool(_LOCALE.fullmatch(text))
+
+
+def require_locale(text: str, *, path: str | None = None, line: int | None = None) -> str:
+    if not is_locale(text):
+        raise ConfigError(
+            f"`{text}` is not a locale code.", "Use a code such as de, pt-BR or zh_Hant.", path=path, line=line
+        )
+    return text
 
 
 def is_known_locale(text: str) -> bool:
@@ -79,7 +89,8 @@ def _name(locale: str, shown_in: str) -> str:
     if first not in names.languages:
         return locale
     details = [names.scripts.get(tag) or names.territories.get(tag) or tag.title() for tag in subtags]
-    return names.languages[first] + (f" ({', '.join(details)})" if details else "")
+    name: str = names.languages[first]
+    return f"{name} ({', '.join(details)})" if details else name
 
 
 @cache

@@ -19,10 +19,9 @@ class Match:
     rule: Rule
     settings: tuple[Settings, ...]
 
-    def targets(self, locales: Sequence[str] = ()) -> list[str]:
-        """Where its translations go: those into its own locales, unless others are given."""
-        locales = locales or [settings.locale for settings in self.settings]
-        return self.rule.template.expand(self.rule.pattern.relative(self.path), locales)
+    def targets(self) -> list[str]:
+        locales = [settings.locale for settings in self.settings]
+        return self.rule.targets(self.path, locales, self.settings[0].source_language)
 
 
 def match_files(document: Document, scopes: Scopes, listing: Listing) -> Iterator[Match]:

@@ -50,7 +50,7 @@ def _shaped_like_outputs(
             yield from (place.string for place in found if _stands_alone(place))
         elif normalise(locale) not in source_languages and is_known_locale(locale):
             paths = [place.string for place in found if place.start(1) >= _fixed_length(doubtful[place.string])]
-            if _mostly_translations(paths, locale, group):
+            if rule.is_mirrored((match.path for match in group), paths, locale, group[0].settings[0].source_language):
                 hints.append(
                     f"{paths[0]} looks like a translation into {english_name(locale)}, so files like it are left "
                     f"alone. Add {locale} to `targets`, list them under `exclude`, or give them their own pattern."
@@ -74,10 +74,3 @@ def _stands_alone(place: re.Match[str]) -> bool:
 
 def _fixed_length(match: Match) -> int:
     return len(match.rule.pattern.prefix)
-
-
-def _mostly_translations(paths: Sequence[str], locale: str, group: Sequence[Match]) -> bool:
-    """`docs/fr/` mirrors the sources. `docs/ml/`, on machine learning, shares no more than an `index.md` with them."""
-    suspects = set(paths)
-    mirrored = {match.targets([locale])[0] for match in group if match.path not in suspects}
-    return 2 * len(suspects & mirrored) > len(suspects)

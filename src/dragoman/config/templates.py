@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from dragoman.config.locales import SPELLINGS
+from dragoman.config.locales import SPELLINGS, normalise
 from dragoman.config.nodes import Place
 from dragoman.config.paths import folder_of, join, split_extension
 
@@ -23,10 +23,12 @@ class Template:
     parts: tuple[str, ...]
     """Fixed text and placeholders by turns. The first text starts at the root."""
 
-    def expand(self, relpath: str, locales: Sequence[str]) -> list[str]:
+    def expand(self, relpath: str, locales: Sequence[str], source_language: str) -> list[str]:
         """The path of one source's translation in each locale."""
         folder, slash, name = relpath.rpartition("/")
         stem, extension = split_extension(name)
+        if self._has_locale_suffix and normalise(split_extension(stem)[1]) == normalise(source_language):
+            stem = split_extension(stem)[0]
         values = {"{relpath}": relpath, "{basename}": stem, "*": stem, "{ext}": extension, "**/": folder + slash}
         paths = []
         for locale in locales:
@@ -35,6 +37,11 @@ class Template:
             path = "".join(parts)
             paths.append(f"{path[:-4]}.po" if path[-4:].lower() == ".pot" else path)
         return paths
+
+    @cached_property
+    def _has_locale_suffix(self) -> bool:
+        """As in `*.{locale}.md`, where `faq.en.md` becomes `faq.de.md`."""
+        return bool(re.search(r"(\*|\{basename\})\.\{(locale|lang)", "".join(self.parts)))
 
     @property
     def folder(self) -> str:
@@ -60,6 +67,7 @@ def parse_template(text: str, folder: str, place: Place) -> Template:
             f"The target {text} holds a lone brace, a backslash or a control character.",
             "Write it like docs/{locale}/{relpath}.",
         )
+    text = re.sub(r"\*\*$", "{relpath}", text)
     name = text.rpartition("/")[2]
     if not (name.endswith("{relpath}") or split_extension(name.lstrip("."))[1]):
         text += "/{relpath}"

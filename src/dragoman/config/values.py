@@ -1,10 +1,10 @@
 """What each setting of an L10N.md may hold. A setting with no value goes back to its default."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
-from dragoman.config.locales import is_locale, normalise
+from dragoman.config.locales import normalise, require_locale
 from dragoman.config.nodes import Node, Place
 from dragoman.config.patterns import Pattern, exclude_pattern, source_pattern
 from dragoman.config.templates import Template, parse_template
@@ -25,6 +25,18 @@ class Rule:
     def place(self) -> Place:
         return self.pattern.place
 
+    def targets(self, source: str, locales: Sequence[str], source_language: str) -> list[str]:
+        return self.template.expand(self.pattern.relative(source), locales, source_language)
+
+    def is_mirrored(self, sources: Iterable[str], suspects: Iterable[str], locale: str, source_language: str) -> bool:
+        """Whether most suspects stand where a source's translation into `locale` would.
+
+        `docs/fr/` mirrors the sources. `docs/ml/`, on machine learning, shares no more than an `index.md` with them.
+        """
+        suspected = set(suspects)
+        expected = {self.targets(path, [locale], source_language)[0] for path in sources if path not in suspected}
+        return 2 * len(suspected & expected) > len(suspected)
+
 
 @dataclass(frozen=True)
 class Term:
@@ -41,10 +53,7 @@ def read_text(node: Node, what: str) -> str:
 
 
 def read_locale(node: Node) -> str:
-    locale = read_text(node, "a locale")
-    if not is_locale(locale):
-        raise node.place.error(f"`{locale}` is not a locale code.", "Use a code such as de, pt-BR or zh_Hant.")
-    return locale
+    return require_locale(read_text(node, "a locale"), path=node.place.path, line=node.place.line)
 
 
 def read_targets(node: Node) -> tuple[str, ...]:

@@ -1,0 +1,1 @@
+"""What `dragoman init` recognises: one recipe for each site generator or framework."""
