@@ -20,6 +20,7 @@ class Kubelet:
         self.client = cluster.client(namespace)
         self.folder = folder
         self.processes = []
+        self.tokens = {}
 
     def pods(self, labels):
         from lightkube.resources.core_v1 import Pod
@@ -50,7 +51,10 @@ class Kubelet:
         return variables
 
     def token(self, service_account):
-        return self.cluster.output("kubectl", "create", "token", service_account, "-n", self.namespace).strip()
+        if service_account not in self.tokens:
+            token = self.cluster.output("kubectl", "create", "token", service_account, "--namespace", self.namespace)
+            self.tokens[service_account] = token.strip()
+        return self.tokens[service_account]
 
     def start(self, pod, container=None, extra_arguments=()):
         """The image's entry point is `dragoman`, and its programs are those of the Python that runs the tests."""

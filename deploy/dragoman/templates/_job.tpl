@@ -43,11 +43,6 @@ spec:
           args: [validator, /run/validator/socket]
           env:
             - {name: TMPDIR, value: /tmp}
-          startupProbe:
-            exec:
-              command: [test, -S, /run/validator/socket]
-            periodSeconds: 1
-            failureThreshold: 60
           resources: {{ toJson .Values.job.validator.resources }}
           {{- include "dragoman.containerSecurity" . | nindent 10 }}
           volumeMounts:
@@ -60,11 +55,10 @@ spec:
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - worker
-            - ${SESSION}
-            - --secrets
-            - /run/session/secrets
+            - --assignment
+            - /run/session/assignment
             - --folder
-            - /workspace
+            - /workspace/clone
             - --validator
             - /run/validator/socket
           env:
