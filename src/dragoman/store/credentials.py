@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select
+from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from dragoman.store.rows import record
 from dragoman.store.tables.projects import credentials
@@ -58,6 +58,24 @@ def add_credential(
         created_at=now,
     )
     return _credential(connection.execute(added.returning(credentials)).one())
+
+
+def change_credential(
+    connection: Connection,
+    vault: Vault,
+    credential: StoredCredential,
+    *,
+    name: str,
+    secret: str | None,
+    base_url: str | None,
+    app_id: str | None,
+) -> None:
+    """With no `secret` the stored one stays, and so does its base URL: it is never sent anywhere new."""
+    changed = update(credentials).where(credentials.c.id == credential.id).values(name=name, app_id=app_id)
+    if secret is not None:
+        purpose = _purpose(credential.account_id, credential.kind, credential.provider, base_url)
+        changed = changed.values(base_url=base_url, sealed_secret=vault.seal(secret, purpose))
+    connection.execute(changed)
 
 
 def list_credentials(connection: Connection, account_id: int) -> list[StoredCredential]:
