@@ -1,0 +1,1 @@
+"""What JSON and YAML catalogs share: messages at the leaves of a tree, spliced in place."""

@@ -1,0 +1,72 @@
+"""Writing a string where a YAML scalar stands, in that scalar's style if the string allows it."""
+
+import re
+
+from yaml.resolver import Resolver
+
+from dragoman.formats.source import NEWLINE, line_end
+from dragoman.formats.tree.nodes import Scalar, Tree
+
+BLOCK_STYLES = ("|", ">")
+BLOCK_HEADER = re.compile(r"[|>][-+0-9]*")
+
+_UNPRINTABLE = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff"
+_NEEDS_ESCAPE = re.compile(f"[{_UNPRINTABLE}]")
+_ESCAPED = re.compile(f'["\\\\\t\n{_UNPRINTABLE}]')
+_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
+_NOT_PLAIN = re.compile(r"""^[-?:,\[\]{}#&*!|>'"%@`\s]|:\s|\s#|[:\s]\Z|[\t\n]""")
+_NOT_PLAIN_IN_FLOW = re.compile(r"[,\[\]{}:?]")
+# Ruby and YAML 1.2 see more numbers, times and booleans than PyYAML does.
+_TYPED_ELSEWHERE = re.compile(r"[+.\d]\S*|\d{4}-\d.*|(?i:y|n|yes|no|on|off|true|false|null)")
+_INDENTATION = re.compile(r"[\r\n]( *)[^ \r\n]")
+
+
+def reads_as_text(plain: str) -> bool:
+    """Whether an unquoted scalar is a string, and not a number, a boolean, null, a date or a Ruby symbol."""
+    resolvers = Resolver.yaml_implicit_resolvers.get(plain[:1], ())
+    return not plain.startswith(":") and not any(pattern.match(plain) for _, pattern in resolvers)
+
+
+def write_scalar(tree: Tree, site: Scalar, value: str) -> str:
+    """What to put in place of `tree.text[site.start:site.end]` so that it reads as the string `value`."""
+    if value == site.value and site.is_text:
+        return tree.text[site.start : site.end]
+    if site.style not in BLOCK_STYLES:
+        return write_inline(value, site.style, in_flow=site.indent is None)
+    return _block(tree, site, value) or _double_quoted(value) + header_comment(tree, site)
+
+
+def write_inline(value: str, style: str, *, in_flow: bool) -> str:
+    """A string on one line: plain or single-quoted if `style` asks for that and it is safe, else double-quoted."""
+    if style == '"' or "\n" in value or _NEEDS_ESCAPE.search(value):
+        return _double_quoted(value)
+    if style == "'":
+        return "'" + value.replace("'", "''") + "'"
+    is_syntax = _NOT_PLAIN.search(value) or (in_flow and _NOT_PLAIN_IN_FLOW.search(value))
+    return (
+        _double_quoted(value) if is_syntax or _TYPED_ELSEWHERE.fullmatch(value) or not reads_as_text(value) else value
+    )
+
+
+def header_comment(tree: Tree, block: Scalar) -> str:
+    """What follows the `|` or `>` and its indicators on their line."""
+    return BLOCK_HEADER.sub("", tree.text[block.start : line_end(tree.text, block.start)], count=1)
+
+
+def _double_quoted(value: str) -> str:
+    return '"' + _ESCAPED.sub(lambda found: _ESCAPES.get(found[0]) or f"\\u{ord(found[0]):04X}", value) + '"'
+
+
+def _block(tree: Tree, site: Scalar, value: str) -> str | None:
+    """The block with its header and indentation as they are, if they can hold the value."""
+    body, old_body = value.rstrip("\n"), site.value.rstrip("\n")
+    indentation = _INDENTATION.search(tree.text, site.start, site.end)
+    if not indentation or len(value) - len(body) != len(site.value) - len(old_body) or _NEEDS_ESCAPE.search(body):
+        return None
+    if not body[:1].strip() or not old_body[:1].strip() or not body.rpartition("\n")[2].strip():
+        return None
+    if site.style == ">":
+        # A single line break folds into a space, except next to a line that is indented further.
+        body = re.sub(r"(?m)^([^ \t\n].*\n)(?=\n*[^ \t\n])", "\\1\n", body)
+    lines = (line and indentation[1] + line for line in NEWLINE.split(body))
+    return tree.newline.join((tree.text[site.start : line_end(tree.text, site.start)], *lines))
