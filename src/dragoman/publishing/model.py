@@ -28,12 +28,22 @@ class GitHubApp:
 
 
 @dataclass(frozen=True)
+class Login:
+    """For git over HTTP."""
+
+    user: str = field(repr=False)
+    password: str | None = field(repr=False)
+
+
+@dataclass(frozen=True)
 class Checkout:
     """What a person's own checkout adds to a remote. With it, this machine's git credentials and settings apply."""
 
     push_url: str | None = None
     settings: Sequence[tuple[str, str]] = field(default=(), repr=False)
     """The checkout's own git settings for reaching the remote."""
+    logins: Mapping[str, Login] = field(default_factory=dict)
+    """What stood in the remote's URLs, by scheme, host and port."""
 
 
 @dataclass(frozen=True)
@@ -87,8 +97,14 @@ Approval = Callable[[Start], Awaitable[None]]
 """Awaited before any request or validation command. Raises to refuse the project."""
 
 
+async def unfenced() -> None:
+    """The fence of a run that belongs to no session."""
+
+
 class PublicationFailure(Failure):
-    def __init__(self, cause: str, next_step: str, *, transient: bool = False) -> None:
+    def __init__(self, cause: str, next_step: str, *, transient: bool = False, wait: float = 0) -> None:
         super().__init__(FailureKind.PUBLICATION, cause, next_step)
         self.transient = transient
         """The remote could not be reached or was busy, as opposed to refusing."""
+        self.wait = wait
+        """The seconds that a rate limit asks for."""
