@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -11,6 +12,8 @@ from dragoman.errors import ConfigError, DragomanError
 from dragoman.home import home
 
 if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
+
     from sqlalchemy import Connection, Engine
 
 T = TypeVar("T")
@@ -25,6 +28,9 @@ class DatabaseFault(DragomanError):
 
 class Database:
     """Safe to share between threads. It is created or migrated on first use."""
+
+    patience: tuple[float, ...] = (0.1, 0.4, 1.5, 3)
+    """The seconds between the attempts of `run_patiently`."""
 
     def __init__(self, url: str | None = None) -> None:
         self.url = url or os.environ.get("DRAGOMAN_DATABASE_URL", "").strip() or f"{_SQLITE}{home() / 'dragoman.db'}"
@@ -60,11 +66,29 @@ class Database:
             with self.transaction(read_only=read_only) as connection:
                 return work(connection)
 
-        return await asyncio.to_thread(transact)
+        return await asyncio.get_running_loop().run_in_executor(self._threads, transact)
+
+    async def run_patiently(self, work: Callable[["Connection"], T], *, read_only: bool = False) -> T:
+        """`run`, for work that is safe to repeat. It rides out a brief fault in a database that worked before."""
+        import asyncio
+
+        for seconds in self.patience if self._engine else ():
+            try:
+                return await self.run(work, read_only=read_only)
+            except DatabaseFault:
+                await asyncio.sleep(seconds)
+        return await self.run(work, read_only=read_only)
 
     def close(self) -> None:
         if self._engine:
             self._engine.dispose()
+
+    @cached_property
+    def _threads(self) -> "ThreadPoolExecutor":
+        """Its own, so that a checkpoint never queues behind parsing or a validation command."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        return ThreadPoolExecutor(4, thread_name_prefix="database")
 
     def _make_file(self) -> None:
         """Private to its user, as SQLite then makes its journal. It also tells other processes that it is not new."""
