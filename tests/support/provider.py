@@ -3,6 +3,7 @@
 import asyncio
 import json
 import math
+import os
 import re
 import threading
 import time
@@ -220,3 +221,23 @@ def provider(_isolated, monkeypatch):
         for name, value in serving.environment.items():
             monkeypatch.setenv(name, value)
         yield serving
+
+
+@pytest.fixture
+def quick_retries(monkeypatch, tmp_path_factory):
+    """Eight attempts take a moment instead of a minute, in this process and in those that it starts."""
+    from dragoman.providers import retry
+
+    monkeypatch.setattr(retry, "FIRST_BACKOFF", 0.0001)
+    folder = tmp_path_factory.mktemp("site")
+    (folder / "sitecustomize.py").write_text(_QUICK_RETRIES)
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+
+
+# Other Pythons, such as a validation command's, see this file too.
+_QUICK_RETRIES = """
+import contextlib
+with contextlib.suppress(ImportError):
+    from dragoman.providers import retry
+    retry.FIRST_BACKOFF = 0.0001
+"""
