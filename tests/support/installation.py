@@ -3,8 +3,12 @@
 import json
 import secrets
 import tempfile
+import time
+from contextlib import AsyncExitStack
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -24,12 +28,21 @@ def image(letter):
     return f"{REPOSITORY}@sha256:{letter * 64}"
 
 
+class Replica(NamedTuple):
+    runner: object
+    dispatcher: object
+
+
 class Installation:
     def __init__(self, cluster, postgres, url, folder):
         from lightkube.models.meta_v1 import ObjectMeta
         from lightkube.resources.core_v1 import Namespace, Secret, ServiceAccount
 
+        from dragoman.store.vault import Vault
+
         self.cluster = cluster
+        self.vault = Vault(SECRET_KEY)
+        self.exits = AsyncExitStack()
         self.namespace = f"n{secrets.token_hex(6)}"
         self.kubelet = Kubelet(cluster, self.namespace, folder)
         self.client = self.kubelet.client
@@ -92,6 +105,16 @@ class Installation:
 
         return replace(Settings.read(self.kubelet.environment(pod)), **changes)
 
+    async def replica(self, pod, clock=None, **changes):
+        """The runner and the dispatcher of the replica in a Pod, for the test to drive by hand."""
+        from dragoman.publishing.clock import REAL_CLOCK
+        from dragoman.runners.dispatcher import Dispatcher
+        from dragoman.runners.kubernetes.runner import open_runner
+
+        clock = clock or REAL_CLOCK
+        runner = await self.exits.enter_async_context(open_runner(self.database, self.settings(pod, **changes), clock))
+        return Replica(runner, Dispatcher(self.database, self.vault, runner, clock))
+
     def jobs(self):
         from lightkube.resources.batch_v1 import Job
 
@@ -100,6 +123,21 @@ class Installation:
     def pod_of(self, session):
         [pod] = eventually(lambda: self.kubelet.pods({"job-name": f"{NAME}-{session.id}"}))
         return pod
+
+    def leftovers(self):
+        """The Jobs, Pods and Secrets of sessions."""
+        from lightkube.resources.batch_v1 import Job
+        from lightkube.resources.core_v1 import Pod, Secret
+
+        labels = {"app.kubernetes.io/component": "session"}
+        return [found.metadata.name for kind in (Job, Pod, Secret) for found in self.client.list(kind, labels=labels)]
+
+    def wait_for_job_to_end(self):
+        def ended():
+            [job] = self.jobs()
+            return any(condition.type in ("Failed", "Complete") for condition in job.status.conditions or ())
+
+        eventually(ended)
 
     def revoke(self, resource, verb):
         """Take one verb from the chart's Role, and wait until the API server acts on it."""
@@ -112,25 +150,32 @@ class Installation:
         self.client.replace(role)
         eventually(lambda: (resource, verb) not in self.rights())
 
-    def rights(self, user=None):
+    def rights(self):
         """What the API server says that the service account may do with resources in the namespace."""
         from lightkube import Client, KubeConfig
         from lightkube.models.authorization_v1 import SelfSubjectRulesReviewSpec
         from lightkube.models.meta_v1 import ObjectMeta
         from lightkube.resources.authorization_v1 import SelfSubjectRulesReview
 
-        config = KubeConfig.from_file(self.cluster.write_kubeconfig(self.kubelet.token(user or NAME)))
+        config = KubeConfig.from_file(self.cluster.write_kubeconfig(self.kubelet.token(NAME)))
         review = SelfSubjectRulesReview(SelfSubjectRulesReviewSpec(self.namespace), metadata=ObjectMeta())
         with Client(config, trust_env=False) as client:
             rules = client.create(review).status.resourceRules
         return {(resource, verb) for rule in rules for resource in rule.resources for verb in rule.verbs}
 
 
+def clock_ahead(**delay):
+    from dragoman.publishing.clock import Clock
+
+    return Clock(now=lambda: time.time() + timedelta(**delay).total_seconds())
+
+
 @pytest.fixture
-def installation(cluster, postgres, postgres_url):
+async def installation(cluster, postgres, postgres_url):
     # Not pytest's folder, whose path is too long for a Unix socket.
     with tempfile.TemporaryDirectory() as folder:
         installed = Installation(cluster, postgres, postgres_url, Path(folder))
         yield installed
+        await installed.exits.aclose()
         installed.kubelet.close()
         installed.database.close()

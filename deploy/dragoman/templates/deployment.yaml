@@ -66,6 +66,11 @@ spec:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5
             failureThreshold: 6
+          lifecycle:
+            # Requests and webhooks still arrive for a moment after the Pod is told to go.
+            preStop:
+              exec:
+                command: [sleep, "5"]
           resources: {{ toJson .Values.web.resources }}
           {{- include "dragoman.containerSecurity" . | nindent 10 }}
           volumeMounts:

@@ -72,7 +72,9 @@ class KubernetesRunner:
             return Presence.UNKNOWN  # If its launcher died halfway, a Job would wait for its Secret in vain.
         name = self._name(session)
         with explained(f"read the Job {name}", ignore=HTTPStatus.NOT_FOUND):
-            return _presence(name, await self.client.get(Job, name))
+            job = await self.client.get(Job, name)
+            if job.metadata and not job.metadata.deletionTimestamp:
+                return _presence(name, job)
         return Gone(f"Its Job {name} was deleted.")
 
     async def stop(self, session: Session) -> None:
