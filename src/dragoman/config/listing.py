@@ -4,8 +4,11 @@ import os
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 
+from dragoman.config.paths import STATE_FOLDER, target_of
 from dragoman.git import Git
 
 # Other people's packages are never sources, even where nobody told git to ignore them.
@@ -32,6 +35,11 @@ class Listing:
         # "0" is the character after "/".
         return self.paths[bisect_left(self.paths, f"{folder}/") : bisect_left(self.paths, f"{folder}0")]
 
+    @cached_property
+    def locked(self) -> frozenset[str]:
+        """The paths that have a lockfile, which makes them Dragoman's outputs."""
+        return frozenset(target_of(path) for path in self.below(STATE_FOLDER) if path.endswith(".lock"))
+
     def is_on_disk(self, path: str) -> bool:
         return os.path.isfile(f"{self.root}/{path}")  # noqa: PTH113
 
@@ -51,7 +59,7 @@ def list_files(root: Path) -> Listing:
     options = ["-z", "-t", "--cached", "--others", "--exclude-standard", f"--exclude={_PACKAGES}/"]
     entries = Git(root).paths("ls-files", *options)
     # A file with a merge conflict is listed once for each side.
-    paths = sorted(dict.fromkeys(entry[2:] for entry in entries))
+    paths = [path for path, _ in groupby(sorted(entry[2:] for entry in entries))]
     return Listing(root, paths, frozenset(entry[2:] for entry in entries if entry[0] == "S"))
 
 

@@ -42,11 +42,11 @@ def load_project(start: Path) -> Project:
     except ConfigError as error:  # A misspelled key is the likeliest reason for a missing one.
         error.next_step = " ".join([error.next_step, *hints])
         raise
-    sources = [match for match in without_outputs(matches, listing, hints) if listing.is_on_disk(match.path)]
-    sources.sort(key=lambda match: match.path)
+    matches, doubts = without_outputs(matches, listing)
+    sources = sorted((match for match in matches if listing.is_on_disk(match.path)), key=lambda match: match.path)
     items = plan_items([match for match in sources if format_of(match.path)], Boundary(root))
     skipped = sorted({match.path for match in sources if not format_of(match.path)})
-    hints += [*_idle_patterns(rules, listing), *_idle_locales(documents, scopes)]
+    hints += [*doubts, *_idle_patterns(rules, listing), *_idle_locales(documents, scopes)]
     return Project(root, items, skipped, list(dict.fromkeys(hints)))
 
 
@@ -73,7 +73,7 @@ def _idle_patterns(rules: Sequence[Rule], listing: Listing) -> Iterator[str]:
         if not any(rule.pattern.select(listing)):
             yield (
                 f"{rule.place}: {rule.pattern.text} matches no file. Patterns start at the folder of their {NAME}, "
-                "and pass over submodules and what git ignores."
+                "and pass over submodules, what git ignores, and translations that have a lockfile."
             )
 
 

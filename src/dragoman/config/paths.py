@@ -1,6 +1,6 @@
 """Keeping paths inside the project. They are plain strings here, because there may be 100,000 of them."""
 
-# ruff: noqa: PTH118
+# ruff: noqa: PTH118, PTH206
 
 import os
 import posixpath
@@ -13,6 +13,10 @@ STATE_FOLDER = ".dragoman"
 
 def lock_path(target: str) -> str:
     return f"{STATE_FOLDER}/{target}.lock"
+
+
+def target_of(lockfile: str) -> str:
+    return lockfile[len(STATE_FOLDER) + 1 :].removesuffix(".lock")
 
 
 def folder_of(path: str) -> str:
@@ -70,11 +74,11 @@ def _resolve(real_root: str, path: str, shown: str = "") -> str:
     written = os.path.normpath(os.path.join(real_root, path))
     real = os.path.realpath(os.path.join(real_root, path))
     how = "" if real == written else " through a symbolic link"
-    inside = Path(real_root)
-    if not Path(real).is_relative_to(inside):
+    top = os.path.join(real_root, "")
+    if real != real_root and not real.startswith(top):
         raise ConfigError(f"The path {shown} leaves the repository{how}.", "Use a path inside the repository.")
-    parts = Path(real).relative_to(inside).parts
+    names = real[len(top) :].split(os.sep)
     # Some file systems ignore case, and dots and spaces at the end of a name.
-    if any(part.rstrip(". ").lower() == ".git" for part in (*parts, *Path(os.path.relpath(written, inside)).parts)):
+    if any(name.rstrip(". ").lower() == ".git" for name in (*names, *written.removeprefix(top).split(os.sep))):
         raise ConfigError(f"The path {shown} enters .git{how}.", "Use a path outside git's own folder.")
-    return "/".join(parts)
+    return "/".join(names)

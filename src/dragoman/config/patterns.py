@@ -22,21 +22,20 @@ class Pattern:
     place: Place
     prefix: str
     """The part before the first name with a wildcard, as seen from the root. With no wildcard, that is all of it."""
-    wildcards: re.Pattern[str] | None
+    wildcards: re.Pattern[str]
     """Matches what lies below the prefix."""
+    is_fixed: bool
+    """With no wildcard, a pattern names a file, or a folder with what it holds."""
 
     def matches(self, path: str) -> bool:
-        """A pattern with no wildcard names a file, or a folder with all that it holds."""
         if self.prefix and not path.startswith(f"{self.prefix}/"):
-            return not self.wildcards and _lower_extension(path) == _lower_extension(self.prefix)
-        if not self.wildcards:
-            return True
+            return self.is_fixed and _lower_extension(path) == _lower_extension(self.prefix)
         rest = self.relative(path)
         return bool(self.wildcards.match(rest) or self.wildcards.match(_lower_extension(rest)))
 
     def names(self, path: str) -> bool:
         """Whether the pattern spells out this one file that it matches."""
-        return not self.wildcards and len(path) == len(self.prefix)
+        return self.is_fixed and len(path) == len(self.prefix)
 
     def relative(self, path: str) -> str:
         """`{relpath}`: the part of a matching path below the fixed prefix."""
@@ -45,24 +44,25 @@ class Pattern:
         return path[len(self.prefix) + 1 :] if self.prefix else path
 
     def select(self, listing: Listing) -> Iterator[str]:
-        if self.wildcards or listing.below(self.prefix):
-            return filter(self.matches, listing.below(self.prefix))
-        if self.prefix in listing:
-            return iter([self.prefix])
-        return filter(self.matches, listing.below(folder_of(self.prefix)))
+        """The matching files that have no lockfile."""
+        candidates = listing.below(self.prefix)
+        if self.is_fixed and not candidates:
+            candidates = [self.prefix] if self.prefix in listing else listing.below(folder_of(self.prefix))
+        return (path for path in candidates if path not in listing.locked and self.matches(path))
 
 
 def source_pattern(text: str, folder: str, place: Place) -> Pattern:
     """As in a shell, wildcards pass over names that start with a dot."""
     prefix, rest = _split(text, folder)
-    rest = f"{rest}**" if rest.endswith("/") else rest
-    return Pattern(text, place, prefix, _compile([rest], _FLAGS, place) if rest else None)
+    wildcards = f"{rest}**" if rest[-1:] in ("", "/") else rest
+    return Pattern(text, place, prefix, _compile([wildcards], _FLAGS, place), is_fixed=not rest)
 
 
 def exclude_pattern(text: str, folder: str, place: Place) -> Pattern:
     """It also covers hidden files, and all that lies in a folder that it matches."""
     prefix, rest = _split(text.rstrip("/"), folder)
-    return Pattern(text, place, prefix, _compile([rest, f"{rest}/**"], _FLAGS | glob.DOTGLOB, place) if rest else None)
+    wildcards = [rest, f"{rest}/**"] if rest else ["**"]
+    return Pattern(text, place, prefix, _compile(wildcards, _FLAGS | glob.DOTGLOB, place), is_fixed=not rest)
 
 
 def escape(path: str) -> str:

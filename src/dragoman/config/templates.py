@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from dragoman.config.locales import SPELLINGS, normalise
 from dragoman.config.nodes import Place
@@ -29,14 +29,9 @@ class Template:
         stem, extension = split_extension(name)
         if self._has_locale_suffix and normalise(split_extension(stem)[1]) == normalise(source_language):
             stem = split_extension(stem)[0]
-        values = {"{relpath}": relpath, "{basename}": stem, "*": stem, "{ext}": extension, "**/": folder + slash}
-        paths = []
-        for locale in locales:
-            parts = list(self.parts)
-            parts[1::2] = [values[key] if key in values else _LOCALE_PLACEHOLDERS[key](locale) for key in parts[1::2]]
-            path = "".join(parts)
-            paths.append(f"{path[:-4]}.po" if path[-4:].lower() == ".pot" else path)
-        return paths
+        values = (relpath, stem, stem, extension, folder + slash)
+        paths = [_format_string(self.parts, locale).format(*values) for locale in locales]
+        return [f"{path[:-4]}.po" if path[-4:].lower() == ".pot" else path for path in paths]
 
     @cached_property
     def _has_locale_suffix(self) -> bool:
@@ -55,6 +50,15 @@ class Template:
         locale = f"({_ANY_LOCALE})"
         pieces[1::2] = [_SOURCE_PLACEHOLDERS.get(key, locale) for key in self.parts[1::2]]
         return re.compile("".join(pieces), re.DOTALL)
+
+
+@lru_cache(maxsize=4096)
+def _format_string(parts: tuple[str, ...], locale: str) -> str:
+    """For `str.format`, with the values of `_SOURCE_PLACEHOLDERS` in their order."""
+    fields = {key: f"{{{index}}}" for index, key in enumerate(_SOURCE_PLACEHOLDERS)}
+    pieces = [part.replace("{", "{{").replace("}", "}}") for part in parts]
+    pieces[1::2] = [fields.get(key) or _LOCALE_PLACEHOLDERS[key](locale) for key in parts[1::2]]
+    return "".join(pieces)
 
 
 def parse_template(text: str, folder: str, place: Place) -> Template:

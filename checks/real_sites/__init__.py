@@ -1,0 +1,1 @@
+"""Stock sites, set up with `dragoman init`, translated, and built with their own tools."""

@@ -1,0 +1,1 @@
+"""What `dragoman init` asks and prints."""
