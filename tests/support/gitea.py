@@ -2,15 +2,13 @@
 
 import itertools
 import os
-import shutil
 import subprocess
-import tempfile
-from pathlib import Path
 
 import httpx
 import pytest
 
-from tests.support.programs import eventually, free_port, require
+from tests.support.programs import eventually, free_port
+from tests.support.unprivileged import Unprivileged
 
 OWNER = "maintainer"
 PASSWORD = "a-password-for-tests"
@@ -51,29 +49,23 @@ LEVEL = warn
 class Gitea:
     """`url` is its address, and `token` an administrator's, who owns every repository."""
 
-    def __init__(self, folder):
-        self.folder = folder
-        self.url = f"http://127.0.0.1:{free_port()}"
+    def __init__(self, owner):
+        port = free_port()
+        self.url = f"http://127.0.0.1:{port}"
+        self._owner = owner
         self._numbers = itertools.count(1)
-        # Gitea refuses root, and `nobody` may be unable to reach the program where it is installed.
-        as_root = os.geteuid() == 0
-        program = shutil.copy(require("gitea"), folder) if as_root else require("gitea")
-        user = "nobody" if as_root else folder.owner()
-        (folder / "app.ini").write_text(SETTINGS.format(user=user, port=self.url.rpartition(":")[2]))
-        if as_root:
-            for path in (folder, folder / "app.ini"):
-                shutil.chown(path, user)
-        self._command = [program, "-w", str(folder), "-c", str(folder / "app.ini")]
-        self._how = {"cwd": folder, "env": {"HOME": str(folder), "USER": user, "PATH": os.environ["PATH"]}}
-        if as_root:
-            self._how |= {"user": user, "group": 65534, "extra_groups": []}
+        self._log = owner.folder / "log.txt"
+        settings = owner.folder / "app.ini"
+        settings.write_text(SETTINGS.format(user=owner.user.pw_name, port=port))
+        os.chown(settings, owner.user.pw_uid, -1)
+        self._command = [owner.program("gitea"), "-w", str(owner.folder), "-c", str(settings)]
 
     def start(self):
-        self._administer("migrate")
+        self._owner.run(*self._command, "migrate")
         account = ["--username", OWNER, "--password", PASSWORD, "--email", f"{OWNER}@example.com"]
-        self._administer("admin", "user", "create", "--admin", "--must-change-password=false", *account)
-        with (self.folder / "log.txt").open("w") as log:
-            self._process = subprocess.Popen([*self._command, "web"], stdout=log, stderr=log, **self._how)
+        self._owner.run(*self._command, "admin", "user", "create", "--admin", "--must-change-password=false", *account)
+        with self._log.open("w") as log:
+            self._process = subprocess.Popen([*self._command, "web"], stdout=log, stderr=log, **self._owner.options)
         self._client = httpx.Client(base_url=f"{self.url}/api/v1", trust_env=False, timeout=60)
 
     def wait_until_ready(self):
@@ -106,12 +98,8 @@ class Gitea:
         self.api("POST", "/user/repos", name=name, private=True, default_branch="main")
         return GiteaRepository(self, name)
 
-    def _administer(self, *arguments):
-        done = subprocess.run([*self._command, *arguments], capture_output=True, text=True, **self._how)
-        assert not done.returncode, done.stdout + done.stderr
-
     def _is_healthy(self):
-        assert self._process.poll() is None, (self.folder / "log.txt").read_text()
+        assert self._process.poll() is None, self._log.read_text()
         try:
             return self._client.get(f"{self.url}/api/healthz").is_success
         except httpx.TransportError:
@@ -159,9 +147,8 @@ class GiteaRepository:
 
 @pytest.fixture(scope="session")
 def gitea():
-    # Not under pytest's own temporary folder, which only its owner may enter.
-    with tempfile.TemporaryDirectory(prefix="gitea-", ignore_cleanup_errors=True) as folder:
-        server = Gitea(Path(folder))
+    with Unprivileged() as owner:
+        server = Gitea(owner)
         server.start()
         try:
             server.wait_until_ready()
