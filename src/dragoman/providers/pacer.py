@@ -87,10 +87,12 @@ class Pacer:
             waiter.set_exception(self._error)
 
     async def close(self) -> None:
+        """Waits only if the other processes have yet to hear of a change."""
+        self._stopped.set()
         if self._keeper:
-            self._stopped.set()
-            self._news.set()
-            await self._keeper
+            if not self._unshared:
+                self._keeper.cancel()
+            await asyncio.wait([self._keeper])
 
     def _now(self) -> float:
         return self._clock.now() + (self._skew or 0)
@@ -108,11 +110,8 @@ class Pacer:
 
     async def _keep(self) -> None:
         try:
-            while not self._stopped.is_set():
+            while self._unshared or not self._stopped.is_set():
                 await self._rest()
-                if self._unshared or not self._stopped.is_set():
-                    await self._synchronise()
-            if self._unshared:
                 await self._synchronise()
         except Exception as error:
             self.stop(error)
@@ -123,7 +122,8 @@ class Pacer:
         self._news.clear()
         if not self._queue:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._news.wait(), _REFRESH_SECONDS)
+                async with asyncio.timeout(_REFRESH_SECONDS):
+                    await self._news.wait()
         elif (seconds := self._pace.due - self._now()) > 0:
             if seconds >= _WORTH_TELLING_SECONDS:
                 self._on_wait("The provider's rate limit was reached.", seconds)
@@ -131,10 +131,11 @@ class Pacer:
             await self._sleep(seconds + random.random() * self._pace.spacing / 4, unless=self._news)
 
     async def _synchronise(self) -> None:
-        changes, self._unshared = self._unshared, []
+        changes = self._unshared.copy()
         wants_slot = bool(self._queue and self._pace.spacing)
         work = partial(self._exchange, changes, wants_slot)
         shared, ticket = await self._database.run_patiently(work, read_only=not (changes or wants_slot))
+        del self._unshared[: len(changes)]
         self._pace, self._is_read = _applied(self._unshared, shared), True
         if ticket and self._now() >= self._pace.cooldown_until and (waiter := self._next_waiter()):
             waiter.set_result(ticket)

@@ -1,5 +1,6 @@
 """How fast one credential and model may be asked. Pure: each rule takes a `Pace` and a time, and gives the next."""
 
+import math
 from dataclasses import dataclass, replace
 
 from dragoman.providers import retry
@@ -83,8 +84,10 @@ def _widened(pace: Pace, refused: Ticket) -> float:
     if not refused.ahead:
         return min(pace.spacing * _BLIND_WIDENING, MAX_SPACING)
     seen = (refused.sent_at - pace.counted_since) / refused.ahead
-    # Bounded, because time in which nobody asked looks like a low rate too.
-    return min(max(seen, pace.spacing * _LEAST_WIDENING), pace.spacing * _MOST_WIDENING, MAX_SPACING)
+    # Lulls and overlong cooldowns look like a low rate too. Going too fast costs one more refusal and going too slowly
+    # a minute, so it moves only halfway there, by ratio.
+    halfway = math.sqrt(pace.spacing * max(seen, 0))
+    return min(max(halfway, pace.spacing * _LEAST_WIDENING), pace.spacing * _MOST_WIDENING, MAX_SPACING)
 
 
 def _kept_alive(pace: Pace, now: float) -> Pace:

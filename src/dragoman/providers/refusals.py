@@ -118,6 +118,7 @@ def _hints_in(error: Mapping[str, Any]) -> dict[str, str]:
         case {"metadata": {"headers": dict(headers)}}:  # OpenRouter
             return {name.lower(): str(value) for name, value in headers.items()}
         case {"details": list(details)}:  # Google
-            delays = (part["retryDelay"] for part in details if isinstance(part, dict) and "retryDelay" in part)
-            return {"retry-after": str(delay) for delay in delays}
+            for part in details:
+                if isinstance(part, dict) and "retryDelay" in part:
+                    return {"retry-after": str(part["retryDelay"])}
     return {}

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Self
@@ -52,9 +51,11 @@ class Checkpoints:
     async def __aexit__(self, kind: type[BaseException] | None, *_: object) -> None:
         if not self._swept and not self._fault:
             self._start_writer()
-        # The error that is already on its way says more than one from here.
-        with suppress(DragomanError) if kind else suppress():
+        try:
             await self.flush()
+        except DragomanError:
+            if not kind:  # An error that is already on its way says more.
+                raise
 
     async def load(self, scope: str) -> dict[str, str]:
         if scope in self._waiting or scope in self._writing:

@@ -1,6 +1,7 @@
 """Cuts a unit into sentences that a small model can manage, and hides what it cannot write behind stand-ins. Pure."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
@@ -22,7 +23,7 @@ _TOUCHING = re.compile(r"(?<=\w)\0++(?=\w)")
 _ENDS_SENTENCE = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\b[A-Z])[.!?][\"')”]?$")
 _LETTER = re.compile("[A-Za-z]")
 # Typography that the vocabulary lacks, and that need not survive translation.
-_PLAINER = str.maketrans({"’": "'", "‘": "'"})
+_PLAINER = str.maketrans({"’": "'", "‘": "'", "…": "..."})
 
 
 def text_of(sentence: Sentence) -> str:
@@ -115,9 +116,10 @@ def _words(piece: Piece, knows: Callable[[str], bool]) -> Iterator[Piece]:
         writable = len(word) <= _LONGEST_WORD and all(map(knows, word)) and not _STAND_IN.search(word)
         return Role.PROSE if writable or word.isspace() else Role.FIXED
 
-    words = _WORD.findall(piece.text.translate(_PLAINER))
+    words = _WORD.findall(unicodedata.normalize("NFC", piece.text).translate(_PLAINER))
     for kind, run in groupby(words, role):
-        yield from (Piece(word, kind) for word in run) if kind is Role.PROSE else [Piece("".join(run), kind)]
+        texts = list(run)
+        yield from (Piece(text, kind) for text in (texts if kind is Role.PROSE else ["".join(texts)]))
 
 
 def _sentences(words: Sequence[Piece]) -> Iterator[Sentence]:

@@ -17,8 +17,15 @@ _PLACEHOLDER = "⁇"
 # The vocabulary lacks some letters of the languages that it writes. The neighbours of the gap tell which it was.
 _SPELLINGS = {
     "German": {r"\B⁇(?=ff|st|ko|l|rt|de)": "Ö", r"\B⁇(?=[a-z]{2})": "Ä"},
-    "French": {},
-    "Romanian": {},
+    "French": {
+        r"\B⁇(?=t(?:re|es))": "Ê",
+        r"\B⁇(?=a\b)": "Ç",
+        r"(?:^|(?<=[.!?] ))⁇(?= \w)": "À",
+        r"⁇(?=u|il)": "œ",
+        r"(?<=No)⁇(?=l)|(?<=gu)⁇(?=s?\b)": "ë",
+        r"(?<=[aou])⁇(?=[a-z])": "ï",
+    },
+    "Romanian": {r"\B⁇(?=[aă]r|in|es)": "Ţ", r"\B⁇(?=[a-zăâ])": "Ş"},
 }
 
 
