@@ -1,6 +1,6 @@
 """Which addresses an account's repository URLs and base URLs may reach."""
 
-from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
 from dragoman.errors import ConfigError
 from dragoman.store.accounts import Account
@@ -8,6 +8,8 @@ from dragoman.store.projects import StoredProject
 
 _NAT64 = IPv6Network("64:ff9b::/96")
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
+# Clouds serve their machines from these. Some versions of Python take the first for public, and all the second.
+_PLATFORM_SERVICES = IPv4Network("192.0.0.0/24"), IPv4Network("168.63.129.16/32")
 
 
 def may_reach_private(account: Account, project: StoredProject | None = None) -> bool:
@@ -35,6 +37,8 @@ def is_public(address: str) -> bool:
             return is_public(str(carried))
         if parsed not in _GLOBAL_UNICAST:
             return False
+    elif any(parsed in network for network in _PLATFORM_SERVICES):
+        return False
     return parsed.is_global and not parsed.is_multicast
 
 

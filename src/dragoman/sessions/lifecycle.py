@@ -106,6 +106,11 @@ def launched(connection: Connection, session: Session, now: datetime) -> None:
         _change_if(connection, session, [_held(session), sessions.c.started_at.is_(None)], stop_requested_at=now)
 
 
+def stopped(connection: Connection, session: Session) -> None:
+    """Its runner has removed the worker. A request that was renewed meanwhile stands."""
+    _change_if(connection, session, [sessions.c.stop_requested_at == session.stop_requested_at], stop_requested_at=None)
+
+
 def defer(connection: Connection, session: Session, reason: str, until: datetime) -> None:
     """Give a claimed session back, for any replica to try later."""
     _change_if(

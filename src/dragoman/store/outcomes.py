@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from dragoman.store.rows import record
 from dragoman.store.sessions import Problem
@@ -33,6 +33,14 @@ class StoredOutcome:
 def add_outcomes(connection: Connection, ended: Sequence[StoredOutcome]) -> None:
     if ended:
         connection.execute(insert(outcomes), [asdict(outcome) for outcome in ended])
+
+
+def forget_outcomes(connection: Connection, session_id: int, positions: Sequence[int]) -> None:
+    if positions:
+        rows = [{"forgotten": position} for position in positions]
+        for table in outcomes, samples:
+            chosen = table.c.session_id == session_id, table.c.position == bindparam("forgotten")
+            connection.execute(delete(table).where(*chosen), rows)
 
 
 def list_outcomes(

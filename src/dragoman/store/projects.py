@@ -1,12 +1,13 @@
 """Projects: a repository in an account, how to reach it, and what its sessions last saw."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, Select, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from dragoman.errors import ConfigError
@@ -72,6 +73,15 @@ def add_project(connection: Connection, account_id: int, settings: ProjectSettin
         raise ConfigError(f"This account has a project for {settings.url} already.", "Open that one.") from error
 
 
+def ensure_project(connection: Connection, account_id: int, url: str, now: datetime) -> StoredProject:
+    """Find the project or add it with no settings, even while another process does the same."""
+    with suppress(ConfigError):
+        return find_project(connection, account_id, url) or add_project(
+            connection, account_id, ProjectSettings(url, url), now
+        )
+    return project_from(connection.execute(_by_url(account_id, url)).one())
+
+
 def change_settings(connection: Connection, project: StoredProject, settings: ProjectSettings, now: datetime) -> None:
     """The URL stays: the history and the operator's permissions belong to that repository."""
     if settings.url != project.settings.url:
@@ -97,9 +107,13 @@ def get_project(connection: Connection, project_id: int) -> StoredProject | None
 
 
 def find_project(connection: Connection, account_id: int, url: str) -> StoredProject | None:
-    found = select(projects).where(projects.c.account_id == account_id, projects.c.url == url)
-    row = connection.execute(found).first()
+    row = connection.execute(_by_url(account_id, url)).first()
     return project_from(row) if row else None
+
+
+def project_names(connection: Connection, project_ids: Collection[int]) -> dict[int, str]:
+    rows = connection.execute(select(projects.c.id, projects.c.name).where(projects.c.id.in_(project_ids)))
+    return {row.id: row.name for row in rows}
 
 
 def delete_project(connection: Connection, project_id: int) -> None:
@@ -126,6 +140,10 @@ def project_from(row: Row[Any]) -> StoredProject:
         allowed_commands=[tuple(command) for command in row.allowed_commands],
         requested_commands=[tuple(command) for command in row.requested_commands],
     )
+
+
+def _by_url(account_id: int, url: str) -> Select[Any]:
+    return select(projects).where(projects.c.account_id == account_id, projects.c.url == url)
 
 
 def _require_own_credentials(connection: Connection, account_id: int, settings: ProjectSettings) -> None:

@@ -95,6 +95,8 @@ class Session:
     token: str | None = field(repr=False)
     """The fencing token: only its holder may start, publish and finish the session."""
     heartbeat_at: datetime | None
+    stop_requested_at: datetime | None
+    """Set while a runner has yet to remove its worker."""
     progress: float
     wait_reason: str | None
     wait_until: datetime | None

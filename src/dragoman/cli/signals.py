@@ -1,0 +1,17 @@
+"""Hearing Ctrl-C and SIGTERM on the event loop."""
+
+import asyncio
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+
+@contextmanager
+def on_stop_signal(callback: Callable[[int], None]) -> Iterator[None]:
+    """The callback is given the signal's number."""
+    loop = asyncio.get_running_loop()
+    with ExitStack() as stack:
+        for number in signal.SIGINT, signal.SIGTERM:
+            loop.add_signal_handler(number, callback, number)
+            stack.callback(loop.remove_signal_handler, number)
+        yield

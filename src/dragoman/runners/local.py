@@ -1,0 +1,139 @@
+"""Sessions as processes on the server's own machine."""
+
+import asyncio
+import os
+import shutil
+import sys
+import time
+from asyncio.subprocess import PIPE, Process
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from sqlalchemy import select
+
+from dragoman.engine.validation import allowed_environment
+from dragoman.errors import ConfigError, DragomanError
+from dragoman.home import home
+from dragoman.publishing.clone import remove_clone
+from dragoman.runners.model import Gone, Presence
+from dragoman.runners.sandbox import copies_folder
+from dragoman.sessions.presence import DIED, died_here
+from dragoman.store.database import Database
+from dragoman.store.sessions import Session
+from dragoman.store.tables.projects import projects
+from dragoman.store.tables.sessions import IS_ACTIVE, sessions
+
+WORKER = (sys.executable, "-P", "-c", "from dragoman.cli.main import main; main()", "worker")
+DEFAULT_WORKERS = 4
+GRACE_SECONDS = 20
+"""How long a worker that is told to stop has for pushing its finished files."""
+
+_ABANDONED_SECONDS = 7 * 24 * 3600
+_PASSED_ON = {
+    *("DRAGOMAN_VALIDATION_ENV", "DRAGOMAN_SANDBOX_PATHS", "PYTHONPATH"),
+    *("SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO", "HF_HOME", "HF_ENDPOINT", "HF_HUB_OFFLINE"),
+    *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy"),
+}
+
+
+class LocalRunner:
+    engine = None
+
+    def __init__(self, database: Database, workers: int) -> None:
+        self._database = database
+        self._workers = workers
+        self._processes: dict[int, Process] = {}
+        self._endings: set[asyncio.Task[None]] = set()
+
+    def vacancies(self) -> int:
+        return self._workers - sum(process.returncode is None for process in self._processes.values())
+
+    async def launch(self, session: Session, assignment: str) -> None:
+        environment = worker_environment(os.environ) | {
+            "DRAGOMAN_HOME": str(home()),
+            "DRAGOMAN_DATABASE_URL": self._database.url,
+        }
+        arguments = [*WORKER, "--folder", str(_clones() / str(session.project_id))]
+        try:
+            # In a process group of its own, so that Ctrl-C at the server does not break off its git commands.
+            process = await asyncio.create_subprocess_exec(*arguments, stdin=PIPE, env=environment, process_group=0)
+        except OSError as error:
+            raise DragomanError(f"Cannot start a worker: {error}.", "Check the server, then retry.") from error
+        self._processes[session.id] = process
+        assert process.stdin
+        process.stdin.write(assignment.encode())
+        process.stdin.close()
+
+    async def find(self, session: Session) -> Presence | Gone:
+        if not (process := self._processes.get(session.id)):
+            return Gone(DIED) if died_here(session) else Presence.UNKNOWN
+        if (status := process.returncode) is None:
+            return Presence.ALIVE
+        how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
+        return Gone(f"Its process {how} without finishing the session.")
+
+    async def stop(self, session: Session) -> None:
+        if process := self._processes.get(session.id):
+            ending = asyncio.create_task(_end(process))
+            self._endings.add(ending)
+            ending.add_done_callback(self._endings.discard)
+
+    async def recover(self) -> None:
+        """Forget the processes that have ended, and remove the folders that nothing will use again."""
+        ended = [key for key, process in self._processes.items() if process.returncode is not None]
+        active = await self._database.run(
+            lambda it: it.scalars(select(sessions.c.id).where(IS_ACTIVE)).all(), read_only=True
+        )
+        for session_id in set(ended) - set(active):
+            del self._processes[session_id]
+        await asyncio.to_thread(self._remove_leftovers)
+
+    async def close(self) -> None:
+        await asyncio.gather(*self._endings, *map(_end, self._processes.values()))
+
+    def _remove_leftovers(self) -> None:
+        # Listed first, so that a project that is added meanwhile keeps its clone.
+        clones = [folder for folder in _clones().glob("*") if folder.name.isdigit()]
+        with self._database.transaction(read_only=True) as connection:
+            existing = set(connection.scalars(select(projects.c.id)))
+        for folder in clones:
+            if int(folder.name) not in existing:
+                remove_clone(folder)
+        for folder in copies_folder().glob("*"):
+            with suppress(FileNotFoundError):
+                if folder.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
+                    shutil.rmtree(folder, ignore_errors=True)
+
+
+@asynccontextmanager
+async def open_local_runner(database: Database) -> AsyncIterator[LocalRunner]:
+    """At the end its workers push what they have finished, and leave continuations for the next start."""
+    workers = os.environ.get("DRAGOMAN_WORKERS", "").strip() or str(DEFAULT_WORKERS)
+    if not workers.isdecimal():
+        raise ConfigError(f"DRAGOMAN_WORKERS is {workers!r}.", "Set it to the number of sessions to run at once.")
+    runner = LocalRunner(database, int(workers))
+    try:
+        yield runner
+    finally:
+        await runner.close()
+
+
+def worker_environment(server: Mapping[str, str]) -> dict[str, str]:
+    """What a validation command may have, and how to reach the network and PostgreSQL. No key and no token."""
+    needed = {name: value for name, value in server.items() if name in _PASSED_ON or name.startswith("PG")}
+    return allowed_environment(server) | needed
+
+
+def _clones() -> Path:
+    return home() / "workers" / "clones"
+
+
+async def _end(process: Process) -> None:
+    with suppress(ProcessLookupError):
+        process.terminate()
+        try:
+            await asyncio.wait_for(process.wait(), GRACE_SECONDS)
+        except TimeoutError:
+            process.kill()
+            await process.wait()

@@ -1,0 +1,99 @@
+"""Running a repository's validation command on a server, with bubblewrap.
+
+The command gets a copy of the working tree and the system's programs. It has no network and sees no other process.
+"""
+
+import asyncio
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Self
+
+from dragoman.engine.options import Command
+from dragoman.engine.validation import run_command
+from dragoman.errors import Failure, FailureKind
+from dragoman.home import home
+from dragoman.runners.mirror import Mirror, relocated
+from dragoman.store.database import Database
+
+PROGRAM = "bwrap"
+WORKSPACE = Path("/workspace")
+
+_ISOLATION = ("--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent", "--new-session")
+_SCRATCH = ("--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--setenv", "HOME", "/tmp", "--unsetenv", "TMPDIR")
+_PROGRAMS = ("/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share", "/usr/include")
+_LOCAL_PROGRAMS = ("/usr/local/bin", "/usr/local/lib", "/usr/local/share", "/bin", "/sbin", "/lib", "/lib64")
+_SETTINGS = ("/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime", "/etc/passwd", "/etc/group", "/etc/fonts")
+
+
+class Sandbox:
+    """A `CommandRunner`. Leaving it as a context removes the copy."""
+
+    def __init__(self, database: Database) -> None:
+        self._private = [home(), *([database.path.parent] if database.path else [])]
+        self._turn = asyncio.Lock()
+        self._cleanup = ExitStack()
+        self._mirror: Mirror | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *raised: object) -> None:
+        self._cleanup.close()
+
+    async def require(self) -> None:
+        """Fail before any request is paid for if commands cannot be isolated here."""
+        arguments = [*self._walls(), "--", "true"]
+        if message := await run_command(Command(arguments, Path("/"), {"PATH": os.defpath}, Path("/"))):
+            raise _unavailable(f"bubblewrap does not work here: {message}")
+
+    async def __call__(self, command: Command) -> str | None:
+        async with self._turn:
+            self._mirror = self._mirror or Mirror(self._scratch())
+            copied = await asyncio.to_thread(self._mirror.prepare, command)
+            inside = relocated(copied, WORKSPACE)
+            workspace = ["--bind", str(copied.root), str(WORKSPACE), "--chdir", str(inside.folder)]
+            arguments = [*self._walls(), *workspace, "--", *command.arguments]
+            message = await run_command(replace(inside, arguments=arguments, folder=copied.root, root=copied.root))
+        if message and "bwrap: " in message:
+            raise Failure(
+                FailureKind.VALIDATION_COMMAND,
+                f"The validation command cannot start in the server's sandbox: {message.rpartition('bwrap: ')[2]}",
+                "Check that it is executable. The operator can add a toolchain's folder to DRAGOMAN_SANDBOX_PATHS.",
+            )
+        return message
+
+    def _scratch(self) -> Path:
+        folder = copies_folder()
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        made = TemporaryDirectory(dir=folder, ignore_cleanup_errors=True)
+        return Path(self._cleanup.enter_context(made)) / "tree"
+
+    def _walls(self) -> list[str]:
+        if not (program := shutil.which(PROGRAM)):
+            raise _unavailable("bubblewrap is not installed.")
+        return [program, *_ISOLATION, *_SCRATCH, *self._mounts()]
+
+    def _mounts(self) -> Iterator[str]:
+        added = filter(None, os.environ.get("DRAGOMAN_SANDBOX_PATHS", "").split(os.pathsep))
+        for shown in map(Path, [*_PROGRAMS, *_LOCAL_PROGRAMS, *_SETTINGS, *added]):
+            yield from ("--ro-bind-try", str(shown), str(shown))
+            for private in map(Path.resolve, self._private):
+                if private.is_relative_to(shown.resolve()) and private.exists():
+                    yield from ("--tmpfs", str(shown / private.relative_to(shown.resolve())))
+
+
+def copies_folder() -> Path:
+    return home() / "workers" / "copies"
+
+
+def _unavailable(reason: str) -> Failure:
+    return Failure(
+        FailureKind.VALIDATION_COMMAND,
+        f"This server cannot isolate the repository's validation command: {reason}",
+        "The operator must install bubblewrap and let the server's user create user namespaces.",
+    )

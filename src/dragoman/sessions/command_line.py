@@ -1,0 +1,114 @@
+"""`dragoman publish`: a session and its continuations, one after another in this process."""
+
+import math
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import partial
+from typing import Protocol
+
+from sqlalchemy import Connection
+
+from dragoman.engine.events import Listener
+from dragoman.publishing.clock import REAL_CLOCK, Clock
+from dragoman.sessions import lifecycle
+from dragoman.sessions.attempt import Attempt, Ended, Work
+from dragoman.sessions.clock import now
+from dragoman.sessions.policy import Ending
+from dragoman.sessions.presence import DIED, died_here, present
+from dragoman.sessions.story import INTERRUPTED, Story
+from dragoman.store.accounts import COMMAND_LINE, ensure_account
+from dragoman.store.projects import ensure_project
+from dragoman.store.sessions import Session, SessionState, continuation_of, get_session, project_session
+
+_LOOK_SECONDS = 1.0
+
+
+class Display(Protocol):
+    def running(self, session: Session) -> AbstractContextManager[Listener]: ...
+
+    def waiting(self, session: Session, earlier: Ended | None) -> AbstractContextManager[Callable[[int], None]]:
+        """Gives a function that is told the seconds left, or 0 while another session of the project runs."""
+
+
+class CommandLineRun:
+    def __init__(self, work: Work, display: Display, clock: Clock = REAL_CLOCK) -> None:
+        self._work = work
+        self._database = work.surroundings.database
+        self._display = display
+        self._clock = clock
+        self._interrupted = False
+        self._attempt: Attempt | None = None
+
+    def interrupt(self) -> None:
+        """Push the finished files and end. A second call ends without waiting for the push."""
+        if self._attempt:
+            self._attempt.interrupt(Ending.ERROR, INTERRUPTED)
+            if self._interrupted:
+                self._attempt.abandon()
+        self._interrupted = True
+
+    async def run(self) -> Story:
+        attempts: list[Ended] = []
+        session = await self._database.run(self._enqueue)
+        while True:
+            session = await self._wait_for_turn(session, attempts[-1] if attempts else None)
+            if not (ended := await self._run(session)):
+                return Story(attempts, await self._database.run(partial(self._withdraw, session)))
+            attempts.append(ended)
+            if not ended.continuation:
+                return Story(attempts, ended.session)
+            session = ended.continuation
+
+    def _enqueue(self, connection: Connection) -> Session:
+        moment = now(self._clock)
+        account = ensure_account(connection, COMMAND_LINE, moment)
+        project = ensure_project(connection, account.id, self._work.remote.url, moment)
+        lost = self._recover(connection, project.id)
+        if continuation := lost and continuation_of(connection, lost.id):
+            # A person has asked for it now.
+            lifecycle.annotate(connection, continuation, not_before=moment)
+            return continuation
+        return lifecycle.enqueue(connection, project, moment)
+
+    def _recover(self, connection: Connection, project_id: int) -> Session | None:
+        """No recovery worker serves the command line, so each run looks after the one before it."""
+        if not (running := project_session(connection, project_id, SessionState.RUNNING)):
+            return None
+        if died_here(running):
+            return lifecycle.lose(connection, running, DIED, now(self._clock))
+        return lifecycle.lose_if_silent(connection, running, now(self._clock))
+
+    def _claim(self, session: Session, connection: Connection) -> Session:
+        self._recover(connection, session.project_id)
+        return lifecycle.claim(connection, session, now(self._clock)) or get_session(connection, session.id) or session
+
+    def _withdraw(self, session: Session, connection: Connection) -> Session:
+        lifecycle.cancel(connection, session, now(self._clock))
+        return get_session(connection, session.id) or session
+
+    async def _wait_for_turn(self, session: Session, earlier: Ended | None) -> Session:
+        """Until the session is claimed, has ended, or the run is interrupted."""
+        session = await self._database.run(partial(self._claim, session))
+        if self._must_wait(session):
+            with self._display.waiting(session, earlier) as show:
+                while self._must_wait(session):
+                    show(max(0, math.ceil((session.not_before - now(self._clock)).total_seconds())))
+                    await self._clock.sleep(_LOOK_SECONDS)
+                    session = await self._database.run(partial(self._claim, session))
+        return session
+
+    def _must_wait(self, session: Session) -> bool:
+        return session.active and not session.token and not self._interrupted
+
+    async def _run(self, session: Session) -> Ended | None:
+        if not (token := session.token) or self._interrupted:
+            return None
+        with present(token):
+            started = await self._database.run(lambda it: lifecycle.start(it, session.id, token, now(self._clock)))
+            if not started:
+                return None
+            with self._display.running(started) as listener:
+                self._attempt = Attempt(started, self._work, listener, self._clock)
+                if self._interrupted:
+                    self._attempt.interrupt(Ending.ERROR, INTERRUPTED)
+                return await self._attempt.run()

@@ -1,0 +1,128 @@
+"""`dragoman publish` and `dragoman sessions`."""
+
+import json
+import signal
+from contextlib import closing, contextmanager, nullcontext
+
+import pytest
+from click.testing import CliRunner
+
+from dragoman.cli.main import dragoman
+from dragoman.engine.options import Options, Surroundings
+from dragoman.providers.names import environment_credentials
+from dragoman.publishing.origin import origin_of
+from dragoman.sessions.attempt import Work
+from dragoman.sessions.command_line import CommandLineRun
+from dragoman.store.database import Database
+from dragoman.store.sessions import find_sessions
+from tests.support.programs import eventually
+from tests.support.provider import Respond, Say
+from tests.support.sessions import SkippingClock, on_slow_page
+
+PAGES = ["first", "second", "slow"]
+
+
+def recorded():
+    with closing(Database()) as database, database.transaction(read_only=True) as connection:
+        return find_sessions(connection)[::-1]
+
+
+def invoke(*arguments):
+    return CliRunner().invoke(dragoman, arguments, catch_exceptions=False)
+
+
+@pytest.fixture
+def held(docs, provider):
+    """A `publish` that has finished two files and waits for the third."""
+    provider.fault = on_slow_page()
+    with docs.start("publish") as process:
+        eventually(lambda: process.poll() is not None or [session.items_finished for session in recorded()] == [2])
+        provider.fault = lambda exchange: None
+        yield process
+        process.kill()
+
+
+class Countdown:
+    def __init__(self, on_second):
+        self.waits, self.on_second = [], on_second
+
+    def running(self, session):
+        return nullcontext(lambda event: None)
+
+    @contextmanager
+    def waiting(self, session, earlier):
+        self.waits.append(session.not_before - session.queued_at)
+        yield self.on_second
+
+
+def command_line_run(docs, database, display, clock):
+    surroundings = Surroundings(environment_credentials, database, "account", "project")
+    return CommandLineRun(Work(origin_of(docs.root), Options(), surroundings), display, clock)
+
+
+def test_publish_reports_its_session_and_sessions_shows_it_again(docs, provider):
+    assert "No sessions yet" in invoke("sessions").output
+    provider.fault = on_slow_page(Say("No."))
+    summary = json.loads(docs.run("publish", "--json", status=1).stdout)
+    assert summary["pushed"] == docs.commits()[0] and docs.published() == PAGES[:2]
+    assert not docs.git("status", "--porcelain")
+    [session] = json.loads(invoke("sessions", "--json").output)["sessions"]
+    assert session == summary["sessions"][0] | {"project": docs.url} and "token" not in session
+    assert "2 done, 1 failed" in invoke("sessions").output
+    detail = invoke("sessions", "1").output
+    assert "Not recorded." in detail and "failed     out/de/slow.md" in detail
+    assert len(json.loads(invoke("sessions", "1", "--json").output)["items"]) == 3
+
+
+def test_drafts_are_published_only_when_allowed(docs):
+    assert "--allow-drafts" in docs.run("publish", "--model", "pseudo", status=2).stderr and not docs.published()
+    assert "completed" in docs.run("publish", "--model", "pseudo", "--allow-drafts").stdout
+    assert docs.published() == PAGES
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_pushes_the_finished_files(held, docs, number):
+    held.send_signal(number)
+    assert held.wait() == 128 + number and "Traceback" not in held.stderr.read()
+    assert docs.published() == PAGES[:2] and [session.state for session in recorded()] == ["failed"]
+
+
+def test_after_a_kill_the_next_publish_goes_on_at_once(held, docs, provider):
+    held.kill()
+    held.wait()
+    docs.run("publish")
+    lost, continuation = recorded()
+    assert "process ended" in lost.failure.cause and continuation.parent_id == lost.id
+    assert docs.published() == PAGES and "└ 2" in invoke("sessions").output
+
+
+def test_a_second_publish_takes_over_from_the_first(held, docs, provider):
+    docs.run("publish")
+    assert held.wait() == 0 and "gave way" in held.stdout.read()
+    assert [session.state for session in recorded()] == ["superseded", "completed"]
+    assert docs.published() == PAGES and len(provider.units) == 3
+
+
+def test_no_wait_exits_with_75(docs, provider, no_backoff, monkeypatch):
+    monkeypatch.chdir(docs.root)
+    provider.fault = on_slow_page(Respond(503))
+    assert invoke("publish", "--no-wait").exit_code == 75
+    assert docs.published() == PAGES[:2] and [session.state for session in recorded()] == ["failed"]
+
+
+async def test_publish_waits_for_its_own_continuations(docs, provider, database, no_backoff):
+    clock = SkippingClock()
+    display = Countdown(clock.skip)
+    provider.fault = lambda exchange: len(display.waits) < 2 and on_slow_page(Respond(503))(exchange)
+    story = await command_line_run(docs, database, display, clock).run()
+    assert [wait.total_seconds() for wait in display.waits] == [60, 120] and story.last.state == "completed"
+    report = story.report
+    assert (len(report.outcomes), report.failed, report.stopped_by) == (3, [], None)
+    assert report.total_usage.output_tokens == provider.output_tokens and len(provider.units) == 3
+
+
+async def test_ctrl_c_during_the_countdown_cancels_the_continuation(docs, provider, database, no_backoff):
+    provider.fault = on_slow_page(Respond(503))
+    run = command_line_run(docs, database, Countdown(lambda seconds: run.interrupt()), SkippingClock())
+    story = await run.run()
+    assert story.interrupted and (story.last.state, story.last.trigger) == ("cancelled", "provider")
