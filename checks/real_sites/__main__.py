@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from checks.real_sites.shell import Fault, Folder
-from checks.real_sites.sites import LOCALES, SITES, Site
+from checks.real_sites.sites import LOCALES, SITES, USUAL, Site
 from checks.real_sites.steps import follow
 
 
@@ -21,7 +21,7 @@ def main(names: tuple[str, ...], keep: Path | None) -> None:
     """Set up, translate and build each stock site. Exits with 1 if any has a fault."""
     failed = False
     with tempfile.TemporaryDirectory() as temporary:
-        for name in names or SITES:
+        for name in names or USUAL:
             try:
                 faults = list(check(SITES[name], (keep or Path(temporary)).absolute() / name))
             except Fault as fault:
@@ -49,7 +49,7 @@ def _stock_site(site: Site, path: Path) -> Folder:
     """Scaffold it into `path`, or reset the one that an earlier run left there."""
     folder = Folder(path)
     if (path / ".git/real-sites").exists():
-        folder.run("git reset -q --hard && git clean -qfd")
+        folder.run("git reset -q --hard && git clean -qfdx -e node_modules -e .venv")
         shutil.rmtree(f"{path}.state", ignore_errors=True)
         return folder
     if path.exists():

@@ -99,6 +99,22 @@ def hugo(site: Folder) -> None:
     _add_pages(site, "content/garden/care/index.md", "content/garden/tools.md", to_tools=to_tools, to_care=to_care)
 
 
+def mdbook(site: Folder) -> None:
+    site.run("mdbook init --title Garden --ignore git")
+    site.append("src/SUMMARY.md", f"- [{TITLE}](./garden/care.md)\n- [Tools](./garden/tools.md)\n")
+    _add_pages(site, "src/garden/care.md", "src/garden/tools.md", to_tools="tools.md", to_care="care.md")
+    # mdBook has no front matter.
+    for page in ("src/garden/care.md", "src/garden/tools.md"):
+        _, settings, body = site.read(page).split("---\n")
+        site.write(page, f"# {settings.splitlines()[0].removeprefix('title: ')}\n{body}")
+
+
+def jekyll(site: Folder) -> None:
+    site.run("jekyll new --skip-bundle . && rm Gemfile")
+    site.append("_config.yml", "\ndefaults:\n  - scope: {path: garden}\n    values: {layout: page}\n")
+    _add_pages(site, "garden/care.md", "garden/tools.md", to_tools="tools.html", to_care="care.html")
+
+
 def django(site: Folder) -> None:
     site.run("python -m venv .venv && .venv/bin/pip install django && .venv/bin/django-admin startproject garden .")
     site.write(

@@ -26,7 +26,7 @@ def _website(
     build: str, output: str, prefixes: tuple[str, ...], pages: Mapping[str, tuple[str, ...]], folder: Folder
 ) -> Iterator[str]:
     """`pages` maps an address to English words on it, which its translations must no longer show."""
-    folder.run(f"rm -rf {output} && {build}")
+    folder.run(build)
     site = BuiltSite(folder.path / output)
     for address, phrases in pages.items():
         for prefix in ("", *prefixes):
@@ -115,4 +115,21 @@ SITES = {
         ),
     ),
     "django": Site(scaffolds.django, _django),
+    # The commands that `init` prints for these two have built them already.
+    "mdbook": Site(
+        scaffolds.mdbook,
+        partial(_website, "", "book", ("/de", "/pt-BR"), {"/garden/care.html": _CARE, "/": ("Chapter 1",)}),
+    ),
+    "jekyll": Site(
+        scaffolds.jekyll,
+        partial(
+            _website,
+            "",
+            "_site",
+            ("/de", "/pt-BR"),
+            {"/garden/care.html": _CARE, "/about/": ("This is the base Jekyll theme.",)},
+        ),
+    ),
 }
+USUAL = ("docusaurus", "starlight", "vitepress", "mkdocs", "hugo", "django")
+"""The others run only when named, since their programs have to be installed first."""

@@ -6,7 +6,7 @@ from checks.real_sites.shell import Fault, Folder
 def follow(folder: Folder, step: dict[str, str]) -> None:
     path, lines, anchor = step["path"], step["lines"], step["anchor"]
     match step["action"]:
-        case "append":
+        case "create" | "append":
             folder.append(path, f"\n{lines}\n")
         case "insert":
             folder.replace(path, anchor, f"{anchor}\n{lines}")

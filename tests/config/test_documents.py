@@ -22,6 +22,7 @@ def parse(settings, path="L10N.md"):
         f"\n\n{CLEAN}",
         CLEAN.replace("\n---\n", "\n--- \t\n"),
         CLEAN.rstrip(),
+        CLEAN.replace("\n", "  \n"),
     ],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(files, saved):
@@ -35,6 +36,12 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(files, saved):
 def test_another_encoding_is_named(files, encoding):
     files.repository.write("L10N.md", f"{CLEAN}Grüße".encode(encoding))
     assert "not UTF-8" in files.error()
+
+
+@pytest.mark.parametrize("indent", ["", "\xa0\xa0"])
+def test_a_pattern_that_is_not_indented_with_spaces_is_named(files, indent):
+    files.repository.write("L10N.md", CLEAN.replace("  ", indent))
+    assert "L10N.md:4" in files.error() and "indent it with plain spaces" in files.error()
 
 
 def test_an_oversized_file_is_refused(files):

@@ -64,6 +64,7 @@ LAYOUTS = {
         "content/en/a.md",
         "content/pt-br/a.md",
     ),
+    "Jekyll": ({"_config.yml": ""}, "_posts/2020-01-01-a.markdown", "_translations/pt-BR/_posts/2020-01-01-a.markdown"),
     "mdBook": ({"book.toml": ""}, "src/SUMMARY.md", "translations/pt-BR/SUMMARY.md"),
     "Django": (
         {"manage.py": MANAGE},
@@ -154,6 +155,17 @@ def test_an_existing_spelling_wins_over_the_tool_s_usual_one(init, files):
     files.add("locales/en/a.json", "locales/pt_BR/a.json")
     init("--locale", "pt-BR,zh-TW")
     assert [target for _, target in files.pairs()] == ["locales/pt_BR/a.json", "locales/zh_TW/a.json"]
+
+
+def test_a_translation_that_is_hosted_elsewhere_is_no_target(init):
+    locales = "root: {label: 'E'}, zh: {label: 'Z', link: 'https://example.com'}, ja: {label: 'J', link: '/ja/'}"
+    contents = {".vitepress/config.js": f"export default {{locales: {{{locales}}}}}", "a.md": ""}
+    assert init("--json", **contents)["targets"] == ["ja"]
+
+
+@pytest.mark.parametrize("text", ["title: A", "exclude:\n  - Gemfile"])
+def test_jekyll_is_told_not_to_publish_the_settings(edited, text):
+    assert "L10N.md" in yaml.safe_load(edited("_config.yml", "de", {"_config.yml": text, "_posts/a.md": ""}))["exclude"]
 
 
 def test_pages_anywhere_are_the_last_resort(init, files):

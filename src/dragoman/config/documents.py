@@ -86,7 +86,7 @@ def parse_document(path: str, text: str) -> Document:
     if "validation" in settings:
         command = values.read_command(settings["validation"])
         declared["validation"] = Validation(command, path, folder) if command else None
-    return Document(path, folder, locale, declared, body.strip(), tuple(_hints(settings)))
+    return Document(path, folder, locale, declared, _tidy(body), tuple(_hints(settings)))
 
 
 def guidance_in(text: str) -> str:
@@ -124,6 +124,11 @@ def _split(path: str, text: str) -> tuple[Mapping[str, Node], str]:
     if node.value is not None and not isinstance(node.value, dict):
         raise node.place.error("The settings are not a map.", "Write one `key: value` on each line.")
     return node.value or {}, text[closing.end() :]
+
+
+def _tidy(body: str) -> str:
+    """An editor that trims lines must not count as a change of guidance."""
+    return "\n".join(line.rstrip() for line in body.strip().split("\n"))
 
 
 def _check_locale(settings: Mapping[str, Node], locale: str | None) -> None:
@@ -176,7 +181,9 @@ def _hints(settings: Mapping[str, Node]) -> Iterator[str]:
     for key, node in settings.items():
         if key in KEYS or key.startswith("x-"):
             continue
-        if _CREDENTIAL.search(key):
+        if "*" in key or "/" in key or not key.isprintable():
+            yield f"{node.place}: `{key}` is not a setting. If it is part of one, indent it with plain spaces."
+        elif _CREDENTIAL.search(key):
             yield f"{node.place}: `{key}` is ignored. Keys and base URLs come from the environment, never from a file."
         elif meant := _closest_key(key.lower()):
             yield f"{node.place}: `{key}` is not a setting. Did you mean `{meant}`?"

@@ -32,7 +32,7 @@ def load_project(start: Path) -> Project:
     documents = read_documents(listing)
     hints = [hint for document in documents for hint in document.hints]
     rules = [rule for document in documents for rule in document.declared.get("sources", ())]
-    if not any("sources" in document.declared for document in documents):
+    if not rules:
         raise _nothing_configured(root, documents, hints)
     _check_fixed_paths(root, rules)
 

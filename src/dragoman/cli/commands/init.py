@@ -38,7 +38,9 @@ def command(
         require_absent(folder, proposal.settings)
     write_documents(folder, proposal.settings)
     project = load_project(folder)
-    notes = [note for note in (about_locales, about_model, *project.hints) if note]
+    notes = [note for note in (about_locales, about_model) if note]
+    if project.items:  # Otherwise the steps say how to make the sources.
+        notes += project.hints
     if as_json:
         say_json(report.as_json(proposal, project, notes))
     else:

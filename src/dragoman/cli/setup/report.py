@@ -9,6 +9,7 @@ from dragoman.config.layouts.proposal import Proposal
 from dragoman.config.model import Project
 
 _INSTRUCTIONS = {
+    "create": "Create {path} with:",
     "append": "Add at the end of {path}:",
     "insert": "In {path}, add after `{anchor}`:",
     "replace": "In {path}, replace `{anchor}` with:",

@@ -92,5 +92,5 @@ def _flutter_steps(tree: Tree, project: str, templates: list[str], languages: La
     """Flutter refuses a regional locale such as pt_BR unless its language has a file too, which may be empty."""
     bases = not_among([languages.source, *languages.targets], sorted(set(map(language, languages.targets))))
     paths = [re.sub(r"_[a-z]{2,3}(_[A-Z]\w+)*\.arb$", f"_{base}.arb", path) for path in templates for base in bases]
-    steps = [Step("append", path, "{}") for path in paths if path not in tree.files]
+    steps = [Step("create", path, "{}") for path in paths if path not in tree.files]
     return [*steps, Step("build", project, "flutter gen-l10n")]

@@ -26,6 +26,11 @@ def declared_locales(config: str) -> list[str]:
     return locales_in(keys, config.partition("locales")[2])
 
 
+def served_locales(config: str) -> list[str]:
+    """A language menu may also link to translations that are hosted elsewhere."""
+    return declared_locales(re.sub(r"""\{[^{}]*\blink\s*:\s*['"`]https?:[^{}]*\}""", "null", config))
+
+
 def root_language(config: str) -> str:
     return first(r"\broot\s*:\s*\{[^{}]*?" + string_at("lang"), config)
 

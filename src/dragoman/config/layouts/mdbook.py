@@ -28,7 +28,7 @@ def find(tree: Tree) -> Iterator[Layout]:
 
 def _steps(folder: str, pages: str, languages: Languages) -> list[Step]:
     """A translation is laid over a copy of the source, which brings the images and included files."""
-    commands = []
+    commands = ["mdbook build"]
     for locale in languages.targets:
         copy = shlex.quote(f"{pages}-{locale}")
         commands += [

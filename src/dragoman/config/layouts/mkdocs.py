@@ -11,6 +11,7 @@ from dragoman.config.layouts.model import (
     first,
     folder_in,
     insertion,
+    list_dash,
     locales_in,
     not_among,
 )
@@ -55,7 +56,7 @@ def _steps(path: str, folder: str, config: str, languages: Languages) -> list[St
         indent = first(r"^( *)- +locale:", plugin)
         return insertion(path, first(r"^ *(languages:) *$", plugin), _entries(new, indent))
     install = Step("run", folder, "pip install mkdocs-static-i18n")
-    dash = first(r"^plugins:.*\n(?: *(?:#.*)?\n)*( *-) ", config)
+    dash = list_dash("plugins", config)
     margin = dash[:-1] if dash else "  "
     source = [*_entries([languages.source], f"{margin}      "), f"{margin}        default: true"]
     lines = [f"{margin}- i18n:", f"{margin}    languages:", *source, *_entries(languages.targets, f"{margin}      ")]

@@ -24,7 +24,7 @@ _FOREIGN = re.compile(
 class Step:
     """What a person has to do so that their tool serves a new locale."""
 
-    action: Literal["append", "insert", "replace", "merge", "run", "build"]
+    action: Literal["create", "append", "insert", "replace", "merge", "run", "build"]
     """`insert` goes after `anchor`, `replace` in its place, and `merge` wherever the file has room.
 
     `run` is a command for before the first translation, and `build` one for after each.
@@ -109,6 +109,11 @@ def locales_in(expression: str, text: str) -> list[str]:
 
 def not_among(known: Sequence[str], locales: Sequence[str]) -> list[str]:
     return [locale for locale in locales if normalise(locale) not in map(normalise, known)]
+
+
+def list_dash(key: str, config: str) -> str:
+    """The indent and the dash of the entries of a YAML list at the top level, or "" if it has no such form."""
+    return first(rf"^{key}:.*\n(?: *(?:#.*)?\n)*( *-) ", config)
 
 
 def insertion(path: str, anchor: str, lines: Sequence[str]) -> list[Step]:

@@ -5,7 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from dragoman.config.layouts import catalogs, django, docusaurus, hugo, mdbook, mkdocs, plain, starlight, vitepress
+from dragoman.config.layouts import (
+    catalogs,
+    django,
+    docusaurus,
+    hugo,
+    jekyll,
+    mdbook,
+    mkdocs,
+    plain,
+    starlight,
+    vitepress,
+)
 from dragoman.config.layouts.model import Layout, Tree
 from dragoman.config.locales import SPELLINGS, english_name, is_known_locale, is_locale, normalise, require_locale
 from dragoman.config.nodes import Place
@@ -15,7 +26,7 @@ from dragoman.config.templates import parse_template
 from dragoman.config.values import Rule
 from dragoman.errors import ConfigError
 
-_SITES = (docusaurus.find, starlight.find, vitepress.find, mkdocs.find, hugo.find, mdbook.find)
+_SITES = (docusaurus.find, starlight.find, vitepress.find, mkdocs.find, hugo.find, mdbook.find, jekyll.find)
 _CATALOGS = (django.find, catalogs.phoenix, catalogs.gettext, catalogs.rails, catalogs.i18next, catalogs.flutter)
 
 

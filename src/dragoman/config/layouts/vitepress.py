@@ -26,7 +26,7 @@ def find(tree: Tree) -> Iterator[Layout]:
             links="relocate",
             frontmatter=("title", "description", *_HOME_PAGE),
             source_language=javascript.root_language(config) or _site_language(config),
-            locales=javascript.declared_locales(config),
+            locales=javascript.served_locales(config),
             steps=partial(_steps, found.string, config, not top),
         )
 
