@@ -65,8 +65,14 @@ def test_a_models_name_stays_one_part_of_the_path():
 
 @pytest.mark.parametrize(
     ("key", "base"),
-    [("hunter2\nx", ""), ("“hunter2”", ""), ("k", "localhost:8080"), ("k", "ftp://a.example/hunter2")]
-    + [("k", "http://a.example:hunter2"), ("k", "http://me:hunter2@a.example")],
+    [
+        ("hunter2\nx", ""),
+        ("“hunter2”", ""),
+        ("k", "localhost:8080"),
+        ("k", "ftp://a.example/hunter2"),
+        ("k", "http://a.example:hunter2"),
+        ("k", "http://me:hunter2@a.example"),
+    ],
 )
 def test_a_malformed_credential_is_refused_unshown(key, base):
     with pytest.raises(DragomanError) as raised:

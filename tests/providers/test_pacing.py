@@ -16,8 +16,14 @@ def refuse(pace, now, sent_at=None, ahead=0, hint=0):
 
 @pytest.mark.parametrize(
     ("pace", "now", "next_slot"),
-    [(PACED, 99.9, None), (PACED, 100, 101), (PACED, 100.25, 101), (PACED, 130, 131)]
-    + [(replace(PACED, next_slot=105), 104, None), (Pace(), 5, 0)],
+    [
+        (PACED, 99.9, None),
+        (PACED, 100, 101),
+        (PACED, 100.25, 101),
+        (PACED, 130, 131),
+        (replace(PACED, next_slot=105), 104, None),
+        (Pace(), 5, 0),
+    ],
 )
 def test_grant(pace, now, next_slot):
     taken, ticket = grant(pace, now)
@@ -96,8 +102,16 @@ def window(rate, seconds):
 @pytest.mark.parametrize("latency", [0.01, 0.3])
 @pytest.mark.parametrize(
     ("limit", "rate", "size"),
-    [(bucket, 10, 10), (bucket, 40, 40), (bucket, 1, 60), (bucket, 2, 2), (bucket, 0.05, 3)]
-    + [(window, 10, 1), (window, 1, 60), (window, 0.25, 60)],
+    [
+        (bucket, 10, 10),
+        (bucket, 40, 40),
+        (bucket, 1, 60),
+        (bucket, 2, 2),
+        (bucket, 0.05, 3),
+        (window, 10, 1),
+        (window, 1, 60),
+        (window, 0.25, 60),
+    ],
 )
 def test_the_pace_settles_near_the_providers_rate(limit, rate, size, latency):
     wait, pace, refusals, accepted, refused = limit(rate, size), Pace(), [], 0, 0
