@@ -1,0 +1,19 @@
+"""Comments, of which some switch translation off and on or name a heading's anchor."""
+
+import re
+
+from dragoman.formats.markdown.marks import Mark, Place, Side
+
+SWITCH = "dragoman"
+
+_SWITCH = re.compile(r"dragoman ?: ?(off|on)\b", re.I)
+_ANCHOR = re.compile(r"#\S+")
+
+
+def mark(start: int, end: int, content: str) -> Mark:
+    content = " ".join(word for word in content.split() if word != ">")
+    if switch := _SWITCH.match(content):
+        side = Side.OPEN if switch[1].lower() == "off" else Side.CLOSE
+        return Mark(start, end, f"comment:{content}", side, SWITCH, Place.OWN_LINE, protects=True)
+    kind = "anchor" if _ANCHOR.fullmatch(content) else "comment"
+    return Mark(start, end, f"{kind}:{content}", place=Place.OWN_LINE)

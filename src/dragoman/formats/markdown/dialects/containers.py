@@ -1,0 +1,96 @@
+"""Lines that open or close a container, and others that a dialect gives a meaning.
+
+A title is shown to the parser as a heading, so that it is one line of inline Markdown. A container whose body is
+indented is shown as a list item, so that the body is not taken for code.
+"""
+
+import re
+
+from dragoman.formats.markdown.dialects.attributes import parameters, prose_of
+from dragoman.formats.markdown.marks import Mark, Place, Syntax, Value
+from dragoman.formats.markdown.scanner import Handler, Rule, Scanner
+
+_HEADING = "# "
+_ITEM_WITH_HEADING = "-  # "
+
+_COLONS = re.compile(
+    r"""::++[ \t]*+(?:\{[\w-]++\}|[\w.-]++)?
+        (?:\[(?P<bracketed>.*)\](?=[ \t]*+(?:\{.*)?$)|[ \t]++(?P<title>[^\s{:].*+)|[ \t]*+(?:[{:].*+)?$)""",
+    re.X,
+)
+_INDENTED = re.compile(r"""(?:!!!|\?\?\?\+?|===[!+]{0,2})[ ]?[\w \t-]*+(?:"(?P<title>.*)"[ \t]*+$|(?P<bare>.*+))""")
+_SLASHES = re.compile(r"///++[ \t]*+(?:html\b.*+|[\w-]*+[ \t]*+(?:\|[ \t]*+(?P<title>.*+))?)$")
+_ALERT = re.compile(r"\[![\w-]++\][+-]?(?:[ \t]++(?P<title>.*+))?$")
+_API_REFERENCE = re.compile(r"::: ++\w++(?:\.\w++)++[ \t\r]*+(?:\n[ \t]++\S.*+)*+(?=\n|\Z)")
+_SNIPPET_FENCE = re.compile(r"-+8<-+[ \t]*(?=\r?\n|\Z)")
+_SNIPPET_PATH = re.compile(r"<<<[ \t]*+(\.[^\s{#\[]++)")
+
+
+def _titled(pattern: re.Pattern[str], mask: str) -> Handler:
+    def handle(scanner: Scanner, start: int, end: int) -> int | None:
+        line = pattern.match(scanner.text, start, scanner.line_end(end)) if scanner.starts_line(start) else None
+        if not line:
+            return None
+        first, last = line.span(line.lastgroup) if line.lastgroup else (0, 0)
+        if first == last or first - start < len(mask):
+            stop = scanner.line_end(end)
+            prose = prose_of(parameters(scanner.text, end, stop, Syntax.ATTRIBUTE))
+            return scanner.add(Mark(start, stop, "title:", place=Place.BLOCK, prose=prose), mask[: stop - start])
+        closer = scanner.text[last : last + 1] if last < scanner.line_end(end) else ""
+        scanner.expected[last] = Mark(last, last + len(closer), "title:", place=Place.BLOCK)
+        return scanner.add(Mark(start, first, "title:", place=Place.BLOCK), mask)
+
+    return handle
+
+
+_colon_title = _titled(_COLONS, _HEADING)
+
+
+def _colons(scanner: Scanner, start: int, end: int) -> int | None:
+    if not scanner.starts_line(start):
+        return None
+    if reference := _API_REFERENCE.match(scanner.text, start):
+        return scanner.add_block("directive", start, reference.end())
+    return _colon_title(scanner, start, end)
+
+
+def _definition(scanner: Scanner, start: int, end: int) -> None:
+    """A definition is laid out as a list item is."""
+    if scanner.starts_line(start):
+        scanner.masks[start] = "-"
+
+
+def _whole_line(scanner: Scanner, start: int, end: int) -> int | None:
+    return scanner.add_block("directive", start, scanner.line_end(end)) if scanner.starts_line(start) else None
+
+
+def _marker_line(scanner: Scanner, start: int, end: int) -> int | None:
+    return _whole_line(scanner, start, end) if scanner.ends_line(end) else None
+
+
+def _snippets(scanner: Scanner, start: int, end: int) -> int | None:
+    if scanner.starts_line(start) and scanner.ends_line(end) and (closer := scanner.find(_SNIPPET_FENCE, end)):
+        return scanner.add_block("directive", start, closer.end())
+    return _whole_line(scanner, start, end)
+
+
+def _code_import(scanner: Scanner, start: int, end: int) -> int | None:
+    stop = _whole_line(scanner, start, end)
+    if stop and (path := _SNIPPET_PATH.match(scanner.text, start, stop)):
+        scanner.marks[-1].destinations = (Value(*path.span(1), Syntax.STRING),)
+    return stop
+
+
+RULES: list[Rule] = [
+    (r"::++", _colons),
+    (r":(?<![^\n \t>]:)(?=[ \t]++\S)", _definition),
+    (r"!!!(?= ?\w)", _titled(_INDENTED, _ITEM_WITH_HEADING)),
+    (r"\?\?\?(?=\+? ?[\w\"])", _titled(_INDENTED, _ITEM_WITH_HEADING)),
+    (r"===(?=[!+]{0,2} \")", _titled(_INDENTED, _ITEM_WITH_HEADING)),
+    (r"///++", _titled(_SLASHES, _HEADING)),
+    (r"\[!(?=[\w-]++\])", _titled(_ALERT, _HEADING)),
+    (r"\[(?:TOC|\[(?:toc|TOC|_TOC_)\])\]", _marker_line),
+    (r"\*\[[^\[\]\n]++\]: ", _whole_line),
+    (r"--?8<--?", _snippets),
+    (r"<<<(?= ?[@./\w])", _code_import),
+]

@@ -1,0 +1,95 @@
+"""JavaScript in a page: imports, exports and expressions."""
+
+import re
+
+from dragoman.formats.markdown.dialects import comments, extensions
+from dragoman.formats.markdown.marks import Mark, Place, Syntax, Value
+from dragoman.formats.markdown.scanner import Rule, Scanner
+
+MODULE_STATEMENT = re.compile(
+    r"""import\s++(?:(?:[\w$]++\s*+,?\s*+)?(?:\{[^{}]*+\}\s*+|\*\s*+as\s++[\w$]++\s++)?from\s*+)?
+        (["'])[^"'\s]++\1[ \t]*+(?:;|\r?\n|\Z)
+      | export\s++(?:const\s++[\w$]++\s*+=|(?:default\s++)?function\s++[\w$]++\s*+\()""",
+    re.X,
+)
+_TOKEN = r"""//(?<!://)[^\n]*+|/\*(?:.*?\*/|.*+)|`(?:[^`\\]|\\.)*+`?
+    |"(?:[^"\\\n]|\\.)*+"?|'(?<![\w>]')(?:[^'\\\n]|\\.)*+'?"""
+_EXPRESSION_TOKEN = re.compile(rf"[{{}}]|{_TOKEN}", re.S | re.X)
+_MODULE_TOKEN = re.compile(rf"[{{}}()\[\]]|\n(?=[ \t\r]*+\n)|{_TOKEN}", re.S | re.X)
+_BRACE = re.compile("[{}]")
+_RELATIVE_MODULE = re.compile(r"""\b(?:from|import|require)\s*+\(?\s*+(["'])(\.\.?/[^"'\n]*+)\1""")
+_COMMENT = re.compile(r"\{\s*+/\*((?:[^*]|\*(?!/))*+)\*/\s*+\}")
+_LAYOUT = re.compile(r"\s+|[,;](?=\s*+[)\]}])")
+
+
+def expression_end(scanner: Scanner, start: int) -> int | None:
+    """The end of the braces that open at `start`."""
+    if scanner.exact_braces:
+        depth = 0
+        for token in _EXPRESSION_TOKEN.finditer(scanner.text, start):
+            depth += (token[0] == "{") - (token[0] == "}")
+            if not depth:
+                return token.end()
+        # A stray brace, or a regular expression that looks like a string. Reading on again would take quadratic time.
+        scanner.exact_braces = False
+    return scanner.index(_brace_ends).get(start)
+
+
+def _brace_ends(text: str) -> dict[int, int]:
+    ends, unclosed = {}, []
+    for brace in _BRACE.finditer(text):
+        if brace[0] == "{":
+            unclosed.append(brace.start())
+        elif unclosed:
+            ends[unclosed.pop()] = brace.end()
+    return ends
+
+
+def normalised(code: str) -> str:
+    """Without what a formatter changes."""
+    return _LAYOUT.sub("", code).replace("'", '"')
+
+
+def relative_modules(text: str, start: int, end: int) -> tuple[Value, ...]:
+    return tuple(Value(*path.span(2), Syntax.STRING, path[1]) for path in _RELATIVE_MODULE.finditer(text, start, end))
+
+
+def _expression(scanner: Scanner, start: int, end: int) -> int | None:
+    if scanner.text[end : end + 1] in ("#", ".", ":") and (stop := extensions.attribute_list(scanner, start, end)):
+        return stop
+    stop = expression_end(scanner, start)
+    if stop is None:
+        return None
+    if comment := _COMMENT.fullmatch(scanner.text, start, stop):
+        return scanner.add_opaque(comments.mark(start, stop, comment[1]))
+    identity = f"expression:{normalised(scanner.text[start:stop])}"
+    return scanner.add_opaque(Mark(start, stop, identity, destinations=relative_modules(scanner.text, start, stop)))
+
+
+def _module(scanner: Scanner, start: int, end: int) -> int | None:
+    """An import or export runs to the first blank line outside its brackets."""
+    text = scanner.text
+    if not MODULE_STATEMENT.match(text, start) and not (scanner.mdx and _starts_block(scanner, start)):
+        return None
+    scanner.has_modules = True
+    depth, stop = 0, len(text)
+    for token in _MODULE_TOKEN.finditer(text, start):
+        if token[0] == "\n" and depth <= 0:
+            stop = token.start()
+            break
+        depth += (token[0] in "{([") - (token[0] in "})]")
+    mark = Mark(start, stop, "module:", place=Place.BLOCK, destinations=relative_modules(text, start, stop))
+    return scanner.add(mark, "#")
+
+
+def _starts_block(scanner: Scanner, start: int) -> bool:
+    previous = scanner.text.rfind("\n", 0, max(start - 1, 0))
+    return not scanner.text[previous + 1 : start].strip(" \t\r\n\0")
+
+
+# The triggers start at a rare letter, and look back for the rest of the word.
+MODULE_RULES: list[Rule] = [
+    (r"mport(?<=import)(?<![^\n\0]import) ", lambda scanner, start, end: _module(scanner, start - 1, end)),
+    (r"xport(?<=export)(?<![^\n\0]export) ", lambda scanner, start, end: _module(scanner, start - 1, end)),
+]
+EXPRESSION_RULES: list[Rule] = [(r"\{", _expression)]

@@ -1,0 +1,82 @@
+"""Template languages: Hugo's shortcodes, Liquid, Jinja, Vue's interpolations and mdBook's directives."""
+
+import re
+
+from dragoman.formats.markdown.dialects import comments
+from dragoman.formats.markdown.dialects.attributes import forbid_translation, parameters, prose_of, signature_of
+from dragoman.formats.markdown.marks import Mark, Place, Side, Syntax, Value
+from dragoman.formats.markdown.scanner import Rule, Scanner
+
+_CODE_CALLS = "chart code codeblock comment goat highlight javascript katex math mermaid plantuml schema stylesheet"
+_CODE_CLOSERS = {
+    name: re.compile(rf"\{{\{{[<%]\s*+/\s*+{name}\s*+[>%]\}}\}}|\{{%-?\s*+(?:end|/){name}\s*+-?%\}}")
+    for name in _CODE_CALLS.split()
+}
+_BRANCHES = frozenset({"else", "elsif", "elif", "when", "break", "continue", "assign", "set"})
+
+_SHORTCODE_END = re.compile(r"[>%]\}\}")
+_STATEMENT_END = re.compile(r"-?%\}")
+_OUTPUT_END = re.compile(r"\}\}+")
+_REMARK_END = re.compile(r"#\}")
+_CALL_NAME = re.compile(r"[-+]?\s*+(/?)\s*+([\w./-]*+)")
+_INCLUDE = re.compile(r"\{\{(?<!\\\{\{)\s*+#(?:include|rustdoc_include|playground)\s++([^\s:{}]++)")
+
+
+def included_files(text: str, start: int, end: int) -> tuple[Value, ...]:
+    """mdBook reads these files, also into blocks of code."""
+    return tuple(Value(*path.span(1), Syntax.STRING) for path in _INCLUDE.finditer(text, start, end))
+
+
+def _shortcode(scanner: Scanner, start: int, end: int) -> int | None:
+    closer = scanner.find(_SHORTCODE_END, end)
+    return _call(scanner, "shortcode", start, end, closer) if closer else None
+
+
+def _statement(scanner: Scanner, start: int, end: int) -> int | None:
+    closer = scanner.find(_STATEMENT_END, end)
+    return _call(scanner, "statement", start, end, closer) if closer else None
+
+
+def _call(scanner: Scanner, kind: str, start: int, inside: int, closer: re.Match[str]) -> int | None:
+    text = scanner.text
+    head = _CALL_NAME.match(text, inside, closer.start())
+    if not head:
+        return None
+    name, side = head[2], Side.CLOSE if head[1] and head[2] else Side.OPEN
+    if kind == "statement" and name.startswith("end"):
+        name, side = name.removeprefix("end"), Side.CLOSE
+    elif text[closer.start() - 1] == "/" or name in _BRANCHES:
+        side = Side.LONE
+    if side is Side.OPEN and name in _CODE_CLOSERS and (last := scanner.find(_CODE_CLOSERS[name], closer.end())):
+        return scanner.add_span("listing", start, last.end(), Place.OWN_LINE)
+    attributes = parameters(text, head.end(), closer.start(), Syntax.STRING)
+    identity = f"{'branch' if name in _BRANCHES else kind}:{name} {signature_of(attributes)}".rstrip()
+    mark = Mark(start, closer.end(), identity, side, f"{kind} {name}", Place.OWN_LINE, prose_of(attributes))
+    mark.protects = forbid_translation(attributes) or any(attribute.name == "codelang" for attribute in attributes)
+    return scanner.add_opaque(mark)
+
+
+def _output(scanner: Scanner, start: int, end: int) -> int | None:
+    closer = scanner.find(_OUTPUT_END, end)
+    if not closer or closer.start() > scanner.blank_line(end):
+        return None
+    directive = scanner.text.startswith("#", end)
+    mark = Mark(start, closer.end(), f"template:{scanner.unwrapped(start, closer.end())}")
+    mark.place = Place.OWN_LINE if directive else Place.INLINE
+    mark.destinations = included_files(scanner.text, start, mark.end)
+    return scanner.add_opaque(mark)
+
+
+def _remark(scanner: Scanner, start: int, end: int) -> int | None:
+    closer = scanner.find(_REMARK_END, end)
+    if not closer or not (scanner.starts_line(start) or closer.start() < scanner.blank_line(end)):
+        return None
+    return scanner.add_opaque(comments.mark(start, closer.end(), scanner.text[end : closer.start()].strip("-")))
+
+
+RULES: list[Rule] = [
+    (r"\{\{[<%]", _shortcode),
+    (r"\{\{", _output),
+    (r"\{#(?=[\s-]|[^{}\n]*+(?<=#)\})", _remark),
+]
+STATEMENT_RULES: list[Rule] = [(r"\{%", _statement)]

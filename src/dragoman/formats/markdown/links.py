@@ -1,0 +1,76 @@
+"""The destinations of links: reading them, and writing others in their place."""
+
+import re
+
+from dragoman.formats.markdown.marks import Mark, Side, Syntax, Value
+from dragoman.formats.markdown.spelling import decoded
+
+_SPACE = r"[ \t]*+(?:\r?\n[ \t>]*+)?"
+_LEADING_SPACE = re.compile(_SPACE)
+_LABEL = re.compile(r"\[(?:[^\\\]]|\\.)*+\]:", re.S)
+_BRACKETED = re.compile(r"<((?:[^\\<>\n]|\\.)*+)>")
+_BARE = re.compile(r"(?:[^\s{]++|\{\{[^{}]*+\}\}|\{%[^{}]*+\}|\{)*+")
+_WRAPPING = re.compile(r"[ \t]*+\r?\n[ \t>]*+")
+_TEMPLATE = re.compile(r"\{[{%]")
+_UNSAFE = re.compile(r"""[\s()<>"'\\`|{}]""")
+
+
+def closer(text: str, kind: str, opener: Mark, start: int, end: int) -> Mark:
+    """The mark from a link's `]` to its end. The opener's identity is still the parser's name for the link's form."""
+    form = opener.identity
+    if form == "Inline":
+        destination = _destination(text, start + 2, end - 1)
+        title = _WRAPPING.sub(" ", text[destination.end + len(destination.quote) : end - 1]).strip()[1:-1]
+        identity = f"{kind}:{destination_of(text, destination)} {decoded(title, Syntax.MARKDOWN)}".rstrip()
+        return Mark(start, end, identity, Side.CLOSE, destinations=(destination,))
+    if form.startswith("Reference"):
+        return Mark(start, end, _reference(kind, text[start + 2 : end - 1]), Side.CLOSE)
+    label = _WRAPPING.sub(" ", text[opener.end : start])
+    end = start + (3 if form == "Collapsed" else 1)
+    return Mark(start, end, _reference(kind, label), Side.CLOSE, markup=f"][{label}]")
+
+
+def _reference(kind: str, label: str) -> str:
+    return f"{kind}:[{' '.join(_WRAPPING.sub(' ', label).casefold().split())}]"
+
+
+def in_definition(text: str, start: int, end: int) -> Value:
+    label = _LABEL.match(text, start, end)
+    return _destination(text, label.end() if label else end, end)
+
+
+def _destination(text: str, start: int, end: int) -> Value:
+    space = _LEADING_SPACE.match(text, start, end)
+    start = space.end() if space else start
+    if bracketed := _BRACKETED.match(text, start, end):
+        return Value(*bracketed.span(1), Syntax.MARKDOWN, ">")
+    bare = _BARE.match(text, start, end)
+    return Value(start, bare.end() if bare else start, Syntax.MARKDOWN)
+
+
+def destination_of(text: str, site: Value) -> str:
+    return decoded(text[site.start : site.end], site.syntax)
+
+
+def is_address(destination: str) -> bool:
+    """What a template computes is not known until the site is built."""
+    return bool(destination) and not _TEMPLATE.search(destination)
+
+
+def written(site: Value, old: str, new: str) -> str:
+    """How to spell the destination `new` where `old` stands."""
+    if site.syntax is Syntax.STRING:  # A file's path, and no URL.
+        new = explicitly_relative(new) if old.startswith(("./", "../")) else new
+        return new.replace(site.quote, f"\\{site.quote}") if site.quote else new
+    spared = " ()" if site.quote else ""
+    new = _UNSAFE.sub(lambda found: found[0] if found[0] in spared and found[0] in old else _percent(found[0]), new)
+    return new if decoded(new, site.syntax) == new else new.replace("&", "&amp;")
+
+
+def explicitly_relative(path: str) -> str:
+    """Without its dots, a bundler would take a path for the name of a package."""
+    return path if path.startswith(("./", "../", "/")) else f"./{path}"
+
+
+def _percent(character: str) -> str:
+    return "".join(f"%{byte:02X}" for byte in character.encode())

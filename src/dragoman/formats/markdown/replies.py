@@ -1,0 +1,143 @@
+"""What a reply must be to take a passage's place, and what can be tidied without asking again."""
+
+import re
+from collections.abc import Iterator
+
+from dragoman.formats.markdown.marks import Syntax, kind_of
+from dragoman.formats.markdown.passages import Prose
+from dragoman.formats.markdown.spelling import single_spaced
+from dragoman.formats.markdown.wire import EMPHASIS, pieces_of, tag_of
+from dragoman.formats.model import Rejected
+from dragoman.formats.tags import TAG, check_tags, without_tags
+
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
+_KEPT_IN_DATA = re.compile(r"\{\{[^{}]*+\}\}|`[^`]++`|</?[A-Za-z][^<>]*+>|://[!-~]*[\w/]|\]\([^\s()\]]*+\)", re.A)
+_ENDS_CALL = re.compile(r"(?<=[{])(?=[{%])|(?<=[%}])(?=\})")
+_BACKSLASH_BEFORE_QUOTE = re.compile(r"""(?<!\\)\\++(?=["']|\Z)""")
+_LINKS = ("link", "image", "url", "autolink", "footnote", "wiki")
+_CONTROL_FLOW = ("statement", "branch", "half")
+
+
+def accepted(passage: Prose, reply: str) -> str:
+    if reply == passage.text:
+        return reply
+    reply = _tidied(passage, reply)
+    if not without_tags(reply).strip():
+        raise Rejected("The translation is empty.")
+    check_tags(passage.text, reply)
+    if passage.tags and TAG.findall(reply) != TAG.findall(passage.text):
+        _check_order(passage, reply)
+        _check_links(passage, reply)
+    if passage.syntax in (Syntax.DATA, Syntax.STRING):
+        _check_kept(passage.text, reply)
+    return _spaced(passage, reply) if passage.tags else reply
+
+
+def _tidied(passage: Prose, reply: str) -> str:
+    if not reply.isprintable():
+        reply = _UNPRINTABLE.sub(
+            lambda found: found[0] if found[0] in passage.text else " " * found[0].isspace(), reply
+        )
+    if "\n" in passage.text:
+        return "\n".join(line.rstrip() for line in reply.strip().splitlines())
+    if passage.syntax is Syntax.STRING:
+        # A parameter has no way to escape these.
+        reply = reply if _ENDS_CALL.search(passage.text) else _ENDS_CALL.sub(" ", reply)
+        reply = reply.replace("`", "'") if passage.quote == "`" else _BACKSLASH_BEFORE_QUOTE.sub("", reply.strip())
+    return single_spaced(reply)
+
+
+def _check_kept(source: str, reply: str) -> None:
+    for kept in dict.fromkeys(_KEPT_IN_DATA.findall(source)):
+        if kept not in reply:
+            raise Rejected(f"The translation must keep {kept} unchanged.")
+
+
+def _check_order(passage: Prose, reply: str) -> None:
+    """`if`, `else` and `endif` mean something else in another order, as do the halves of an element."""
+
+    def flow(text: str) -> list[str]:
+        return [token for token in TAG.findall(text) if kind_of(tag_of(passage, token).identity) in _CONTROL_FLOW]
+
+    expected = flow(passage.text)
+    if any(token.endswith("/>") for token in expected) and flow(reply) != expected:
+        raise Rejected(f"These tags must keep their order: {' '.join(expected[:20])}.")
+
+
+def _check_links(passage: Prose, reply: str) -> None:
+    for inner, outer in sorted(set(_within_links(passage, reply)) - set(_within_links(passage, passage.text))):
+        if kind_of(tag_of(passage, inner).identity) in _LINKS or kind_of(tag_of(passage, outer).identity) == "image":
+            raise Rejected(f"The tag {inner} must stay outside {outer}.")
+
+
+def _within_links(passage: Prose, text: str) -> Iterator[tuple[str, str]]:
+    links: list[str] = []
+    for token in TAG.findall(text):
+        is_link = kind_of(tag_of(passage, token).identity) in ("link", "image")
+        if token[1] == "/":
+            del links[len(links) - is_link :]
+            continue
+        yield from ((token, link) for link in links)
+        if is_link and token[-2] != "/":
+            links.append(token)
+
+
+def _spaced(passage: Prose, reply: str) -> str:
+    """Put spaces where the markup needs them, and take them from where it forbids them."""
+    pieces = pieces_of(reply)
+    kinds = {index: kind_of(tag_of(passage, pieces[index]).identity) for index in range(1, len(pieces), 2)}
+    for index, kind in kinds.items():
+        if kind in EMPHASIS and pieces[index][1] == "/":
+            _move_space(pieces, index, 1)
+    for index, kind in reversed(kinds.items()):
+        if kind in EMPHASIS and pieces[index][1] != "/":
+            _move_space(pieces, index, -1)
+    for index, kind in kinds.items():
+        _keep_apart(passage, pieces, index, kind, kinds.get(index - 2))
+    if not pieces[0].strip() and kinds[1] == "comment" and not passage.text.startswith(pieces[1]):
+        pieces = [*pieces[2:], pieces[1]] if pieces[1].endswith("/>") else pieces  # It would start a block of HTML.
+    return single_spaced("".join(pieces))
+
+
+def _move_space(pieces: list[str], index: int, outwards: int) -> None:
+    inner = pieces[index - outwards]
+    pieces[index - outwards] = inner.rstrip() if outwards > 0 else inner.lstrip()
+    if outwards > 0:
+        pieces[index + 1] = inner[len(pieces[index - 1]) :] + pieces[index + 1]
+    else:
+        pieces[index - 1] += inner[: len(inner) - len(pieces[index + 1])]
+
+
+def _keep_apart(passage: Prose, pieces: list[str], index: int, kind: str, previous: str | None) -> None:
+    before, after = pieces[index - 1], pieces[index + 1]
+    touches = previous is not None and not before
+    if kind == "break":
+        pieces[index - 1], pieces[index + 1] = before.rstrip(" "), after.lstrip(" ")
+        if (previous is None and not before.strip()) or (index + 2 == len(pieces) and not after.strip()):
+            raise Rejected(f"The tag {pieces[index]} is a line break, so it must have words on both sides.")
+    elif kind == "url":
+        _keep_address_apart(passage, pieces, index)
+    elif kind in ("emoji", "math", "keys", "directive"):
+        pieces[index - 1] += " " * (_is_ascii_word(before[-1:]) or (touches and previous == kind == "math"))
+        pieces[index + 1] = " " * _is_ascii_word(after[:1]) + after
+    elif touches and (kind in ("attributes", "variable") or previous == kind == "code"):
+        pieces[index - 1] = " "
+
+
+def _is_ascii_word(character: str) -> bool:
+    return character.isascii() and character.isalnum()
+
+
+def _keep_address_apart(passage: Prose, pieces: list[str], index: int) -> None:
+    """A bare address takes in all that follows it up to a space, but for closing punctuation."""
+    token, before = pieces[index], pieces[index - 1]
+    if before and not before[-1].isspace() and before[-1] != "(" and before[-1] + token not in passage.text:
+        pieces[index - 1] += " "
+    following = index + 1
+    while not pieces[following] and following + 1 < len(pieces) and pieces[following + 1][1] == "/":
+        following += 2
+    word = pieces[following].partition(" ")[0]
+    is_last = " " in pieces[following] or following + 1 == len(pieces)
+    as_in_source = "".join(pieces[index:following]) + word + ("" if is_last else pieces[following + 1])
+    if not (is_last and not word.strip("?!.,:;)")) and as_in_source not in passage.text:
+        pieces[following] = " " + pieces[following]

@@ -1,0 +1,37 @@
+"""From the way that a file spells its text to the characters that it means."""
+
+import html
+import re
+from html.entities import html5
+
+from dragoman.formats.markdown.marks import Syntax
+
+ENTITY = r"&(?:\#[0-9]{1,7}|\#[xX][0-9A-Fa-f]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
+
+_ENTITY = re.compile(ENTITY)
+SPELLINGS = {
+    Syntax.MARKDOWN: re.compile(rf"\\[!-/:-@\[-`{{-~]|{ENTITY}"),
+    Syntax.HTML: _ENTITY,
+    Syntax.ATTRIBUTE: _ENTITY,
+    Syntax.STRING: re.compile(r"""\\["']"""),
+}
+_SPACES = re.compile(r"[ \t\n\r\f\v]+")
+
+
+def decoded(source: str, syntax: Syntax) -> str:
+    return SPELLINGS[syntax].sub(character_of, source) if "&" in source or "\\" in source else source
+
+
+def character_of(spelling: re.Match[str]) -> str:
+    source = spelling[0]
+    if source[0] == "\\":
+        return source[1]
+    return (html.unescape(source) or source) if source[1] == "#" else html5.get(source[1:], source)
+
+
+def single_spaced(text: str) -> str:
+    """On one line, with no outer space. No-break and ideographic spaces are text."""
+    text = text.replace("\n", " ")
+    if "  " in text or not text.isprintable():
+        text = _SPACES.sub(" ", text)
+    return text.strip(" ")

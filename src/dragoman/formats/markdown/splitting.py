@@ -1,0 +1,162 @@
+"""Cut a run of inline content into stretches, each of which is one passage."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from dragoman.formats.markdown.marks import Mark, Place, Side, Syntax
+from dragoman.formats.markdown.parsing import Run
+
+_SPACE = " \t\r\n"
+_ANCHORS = tuple(f"html:{element} {attribute}=" for element in ("a", "span") for attribute in ("id", "name"))
+_COMPONENTS = ("element:", "shortcode:")
+
+
+@dataclass(slots=True)
+class Stretch:
+    start: int
+    end: int
+    marks: list[Mark]
+    """Its pairs are complete and well nested."""
+    beside: tuple[str, ...] = ()
+    """The identities of the anchors and attribute lists at its ends, which are no part of it."""
+
+
+def split(text: str, run: Run) -> list[Stretch | Mark]:
+    """The stretches of a run, and the marks between them, in order."""
+    if not run.marks:
+        return list(_trimmed(text, run, Stretch(run.start, run.end, run.marks)))
+    if run.syntax is Syntax.HTML and text.startswith(("\n", "\r\n"), _skip_blanks(text, run.marks[0].end)):
+        # A tag starts a block of HTML only while it is alone on its line.
+        run.marks[0].place = Place.BLOCK if not text[run.start : run.marks[0].start].strip() else run.marks[0].place
+    _settle_pairs(run.marks)
+    parts: list[Stretch | Mark] = []
+    for part in _between_blocks(run.start, run.end, run.marks):
+        parts += [part] if isinstance(part, Mark) else _trimmed(text, run, part)
+    return parts
+
+
+def _skip_blanks(text: str, position: int) -> int:
+    while text[position : position + 1] in (" ", "\t"):
+        position += 1
+    return position
+
+
+def _settle_pairs(marks: list[Mark]) -> None:
+    """Leave only pairs that a translation can move. Half of any other cuts the run or, within emphasis, is lone."""
+    unclosed: list[Mark] = []
+    delimiters = 0  # Open pairs of Markdown's own, which nothing can cut.
+    for mark in marks:
+        if mark.place is Place.BLOCK and delimiters:
+            mark.place = Place.INLINE
+        if mark.place is Place.BLOCK:
+            _cut(unclosed)
+        elif mark.side is Side.LONE:
+            continue
+        elif mark.partner is None:
+            _make_lone(mark, ordered=mark.side is Side.CLOSE)
+        elif mark.side is Side.OPEN:
+            unclosed.append(mark)
+            delimiters += not mark.name
+        elif not mark.name:
+            while (inner := unclosed.pop()) is not mark.partner:
+                _make_lone(inner, ordered=True)
+            delimiters -= 1
+        elif unclosed and unclosed[-1] is mark.partner:
+            unclosed.pop()
+        elif delimiters:
+            _make_lone(mark, ordered=True)
+        else:
+            unclosed.append(mark)
+            _cut(unclosed)
+    _cut(unclosed)
+
+
+def _cut(marks: list[Mark]) -> None:
+    while marks:
+        marks.pop().place = Place.BLOCK
+
+
+def _make_lone(mark: Mark, *, ordered: bool) -> None:
+    mark.side = Side.LONE
+    if ordered:
+        mark.identity = f"half:{mark.identity}"
+
+
+def _between_blocks(start: int, end: int, marks: list[Mark]) -> Iterator[Stretch | Mark]:
+    inline: list[Mark] = []
+    for mark in marks:
+        if mark.place is Place.BLOCK:
+            yield Stretch(start, mark.start, inline)
+            yield mark
+            start, inline = mark.end, []
+        else:
+            inline.append(mark)
+    yield Stretch(start, end, inline)
+
+
+def _trimmed(text: str, run: Run, stretch: Stretch) -> Iterator[Stretch | Mark]:
+    """The stretch without white space, line breaks and anchors at its ends."""
+    marks, first, last = stretch.marks, 0, len(stretch.marks)
+    start, end = _strip(text, stretch.start, stretch.end, marks, 0, last)
+    while first < last and marks[first].start == start and (count := _outside(marks, first, run.role)):
+        first += count
+        start, end = _strip(text, marks[first - 1].end, end, marks, first, last)
+    while first < last and marks[last - 1].end == end and (count := _outside_at_end(marks, first, last, run.role)):
+        last -= count
+        start, end = _strip(text, start, marks[last].start, marks, first, last)
+    yield from marks[:first]
+    inner = marks[first:last]
+    if len(inner) > 3 and (components := _components(text, start, end, inner)):
+        _cut(components)
+        for part in _between_blocks(start, end, inner):
+            yield from [part] if isinstance(part, Mark) else _trimmed(text, run, part)
+    elif start < end:
+        beside = tuple(mark.identity for mark in (*marks[:first], *marks[last:])) if len(inner) < len(marks) else ()
+        yield Stretch(start, end, inner, beside)
+    yield from marks[last:]
+
+
+def _strip(text: str, start: int, end: int, marks: list[Mark], first: int, last: int) -> tuple[int, int]:
+    latest, earliest = (marks[first].start, marks[last - 1].end) if first < last else (end, start)
+    while start < latest and text[start] in _SPACE:
+        start += 1
+    while end > max(earliest, start) and text[end - 1] in _SPACE:
+        end -= 1
+    return start, end
+
+
+def _outside(marks: list[Mark], index: int, role: str) -> int:
+    """How many marks from `index` on belong to the block and not to its words, if they stand at one of its ends."""
+    mark = marks[index]
+    if mark.identity.startswith(("break:", "attributes:", "anchor:")):
+        return 1
+    if role == "title" and mark.identity == "variable:{open}":
+        return 1
+    if role != "heading" or not mark.identity.startswith(_ANCHORS):
+        return 0
+    is_empty = mark.side is Side.OPEN and mark.partner is not None and mark.partner.start == mark.end
+    return 2 if is_empty else int(mark.side is Side.LONE)
+
+
+def _outside_at_end(marks: list[Mark], first: int, last: int, role: str) -> int:
+    if last - first == 1:
+        return _outside(marks, first, role)
+    mark, previous = marks[last - 1], marks[last - 2]
+    if mark.side is Side.CLOSE:
+        return 2 if previous is mark.partner and _outside(marks, last - 2, role) == 2 else 0
+    is_attached = mark.identity.startswith("attributes:") and previous.end == mark.start and role != "heading"
+    return 0 if is_attached else _outside(marks, last - 1, role)
+
+
+def _components(text: str, start: int, end: int, marks: list[Mark]) -> list[Mark]:
+    """The tags of a row of components with no words between them, such as tabs: each holds a passage of its own."""
+    outermost: list[Mark] = []
+    for mark in marks:
+        if mark.start < start:
+            continue
+        is_component = mark.side is Side.OPEN and mark.identity.startswith(_COMPONENTS) and not mark.protects
+        if not is_component or mark.partner is None or text[start : mark.start].strip():
+            return []
+        outermost += mark, mark.partner
+        start = mark.partner.end
+    return outermost if start == end and len(outermost) > 2 else []
