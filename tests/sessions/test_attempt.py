@@ -2,13 +2,12 @@
 
 import pytest
 
-from dragoman.publishing.forges.gitea import Gitea
-from dragoman.publishing.model import PublicationFailure
 from dragoman.publishing.transport import Transport
 from dragoman.sessions import lifecycle
 from dragoman.store.database import DatabaseFault
 from dragoman.store.outcomes import get_sample, list_outcomes
 from tests.support.provider import KEY, NO_CREDIT, Respond, Say, accented
+from tests.support.relay import Relay
 from tests.support.repository import Repository
 from tests.support.sessions import BRANCH, Backstage, on_slow_page, until
 
@@ -36,15 +35,10 @@ def sent_once_each(provider):
     return sorted(provider.units) == [f"The {name} page." for name in PAGES]
 
 
-def lose_first_reply(monkeypatch, owner, method):
-    real = getattr(owner, method)
-
-    async def lossy(*arguments, **options):
-        monkeypatch.setattr(owner, method, real)
-        await real(*arguments, **options)
-        raise PublicationFailure("The connection was reset.", "Run again.", transient=True)
-
-    monkeypatch.setattr(owner, method, lossy)
+@pytest.fixture
+def relay(gitea):
+    with Relay(gitea.url) as serving:
+        yield serving
 
 
 async def test_a_session_records_its_commit_items_and_tokens(backstage, provider, docs):
@@ -142,13 +136,13 @@ async def test_a_reviewer_pushes_during_a_run(backstage, provider, docs, tmp_pat
 
 
 async def test_an_outage_ends_in_one_complete_pull_request_though_replies_are_lost(
-    database, provider, docs, gitea, no_backoff, monkeypatch
+    database, provider, docs, gitea, relay, no_backoff
 ):
     remote = gitea.create_repository()
     remote.push(docs)
-    server = Backstage(database, provider, remote.url, forge="gitea", forge_token=gitea.create_token())
-    lose_first_reply(monkeypatch, Transport, "push")
-    lose_first_reply(monkeypatch, Gitea, "open")
+    url = remote.url.replace(gitea.url, relay.url)
+    server = Backstage(database, provider, url, forge="gitea", forge_token=gitea.create_token())
+    lost_opening = relay.lose_reply(lambda request: request.opens_pull_request)
     provider.fault = on_slow_page(Respond(503))
     stopped = await server.run()
     assert (stopped.state, stopped.failure.kind) == ("failed", "provider")
@@ -158,10 +152,13 @@ async def test_an_outage_ends_in_one_complete_pull_request_though_replies_are_lo
     await server.dispatcher.launch_due()
     assert len(server.runner.tasks) == 1
     server.clock.skip(60)
+    lost_push = relay.lose_reply(lambda request: request.is_push)
     continuation = await server.run_next()
     [pull] = remote.pulls("all")
+    assert lost_opening and lost_push
     assert (continuation.state, continuation.parent_id) == ("completed", stopped.id)
-    assert continuation.pull_request_url == stopped.pull_request_url == pull["html_url"]
+    assert continuation.pull_request_url == stopped.pull_request_url
+    assert stopped.pull_request_url.endswith(f"/pulls/{pull['number']}")
     assert all(remote.read(f"out/de/{name}.md") for name in PAGES) and sent_once_each(provider)
     docs.git("fetch", "-q", remote.url_with_token, BRANCH)
     assert len(docs.git("rev-list", "main..FETCH_HEAD").split()) == 2

@@ -20,9 +20,9 @@ from dragoman.runners.model import Gone, Presence
 from dragoman.runners.sandbox import copies_folder
 from dragoman.sessions.presence import DIED, died_here
 from dragoman.store.database import Database
+from dragoman.store.queue import held_sessions
 from dragoman.store.sessions import Session
 from dragoman.store.tables.projects import projects
-from dragoman.store.tables.sessions import IS_ACTIVE, sessions
 
 WORKER = (sys.executable, "-P", "-c", "from dragoman.cli.main import main; main()", "worker")
 DEFAULT_WORKERS = 4
@@ -74,23 +74,28 @@ class LocalRunner:
         return Gone(f"Its process {how} without finishing the session.")
 
     async def stop(self, session: Session) -> None:
-        if process := self._processes.get(session.id):
-            ending = asyncio.create_task(_end(process))
-            self._endings.add(ending)
-            ending.add_done_callback(self._endings.discard)
+        self._stop(session.id)
 
     async def recover(self) -> None:
-        """Forget the processes that have ended, and remove the folders that nothing will use again."""
-        ended = [key for key, process in self._processes.items() if process.returncode is not None]
-        active = await self._database.run(
-            lambda it: it.scalars(select(sessions.c.id).where(IS_ACTIVE)).all(), read_only=True
-        )
-        for session_id in set(ended) - set(active):
-            del self._processes[session_id]
+        """Remove what nothing will use again. That may be a worker that hangs, if another replica took its session."""
+        launched = set(self._processes)
+        held = await self._database.run(held_sessions, read_only=True)
+        for session_id in launched - {session.id for session in held}:
+            self._stop(session_id)
         await asyncio.to_thread(self._remove_leftovers)
 
     async def close(self) -> None:
         await asyncio.gather(*self._endings, *map(_end, self._processes.values()))
+
+    def _stop(self, session_id: int) -> None:
+        async def end_and_forget(process: Process) -> None:
+            await _end(process)
+            self._processes.pop(session_id, None)
+
+        if process := self._processes.get(session_id):
+            ending = asyncio.create_task(end_and_forget(process))
+            self._endings.add(ending)
+            ending.add_done_callback(self._endings.discard)
 
     def _remove_leftovers(self) -> None:
         # Listed first, so that a project that is added meanwhile keeps its clone.
