@@ -38,6 +38,15 @@ def too_deep(line: int | None) -> Failure:
     return malformed(f"The nesting is deeper than {MAX_NESTING} levels.", line, "Flatten it, or exclude the file.")
 
 
+def unspliceable(cause: str, line: int | None = None) -> Failure:
+    return Failure(
+        FailureKind.CATALOG,
+        f"The translated catalog could not be written safely. {cause}",
+        "Write that part of the source, or of its translation, in a plainer way.",
+        line=line,
+    )
+
+
 def newline_of(text: str) -> str:
     """The line end that a file uses."""
     found = NEWLINE.search(text)
@@ -58,7 +67,7 @@ def line_start(text: str, position: int) -> int:
 
 def splice(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = None) -> str:
     """`text[start:end]` with edits that do not overlap. Insertions at one place keep their order."""
-    pieces = []
+    pieces: list[str] = []
     for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
         pieces += (text[start : edit.start], edit.text)
         start = edit.end

@@ -42,21 +42,27 @@ class Variable(NamedTuple):
 class Syntax(NamedTuple):
     """What is known of the program that reads a message."""
 
-    printf: bool | None = None
-    """Whether it goes through printf, so that `% d` is a directive. None if only its looks can tell."""
+    printf: bool = False
+    """It surely goes through printf, so `% d` is a directive."""
+    braces: bool = False
+    """Its variables surely stand in bare braces, so `${x}` is a price and `%{x}` a percentage."""
     extra: str = ""
     """A pattern for further variables."""
+    doubled: str = ""
+    """The characters that stand for themselves only if they are written twice."""
+    forbidden: str = ""
+    """The characters that cannot stand for themselves at all."""
 
 
-_NAME = re.compile(r"[\w.]+")
+_NAME = re.compile(r"(?:\$t\()?[\w.]+")
 _NAMED = r"""
     \$t\((?:[^()]|\([^()]*+\))*+\)
   | \{\{\{[^{}]++\}\}\} | \{\{[^{}]++\}\}
-  | [%$]\{[^{}\s]++\}
   | %<\w++>[-+\#0-9.]*+[A-Za-z]
   | \$[A-Za-z_][A-Za-z0-9_]*+\$
   | (?<![A-Za-z0-9])@(?:\.[a-z]++)?:[A-Za-z0-9_]++(?:[.-][A-Za-z0-9_]++)*+
 """
+_SIGNED_BRACE = r"[%$]\{[^{}\s]++\}"
 _BRACE = r"""
     \{(?:\ *+[$\w][\w.\[\]-]*+\ *+)?(?:![rsa])?(?:[:,](?:[^{}\n]|\{\w*+\})*+)?\}
   | \{'[^'{}]++'\}
@@ -77,9 +83,11 @@ _ADDRESS = r"""
 _ENTITY = r"&(?:[A-Za-z][A-Za-z0-9]*+|\#[0-9]++|\#[xX][0-9A-Fa-f]++);"
 _OTHERS = r"%L?[1-9]\d?(?!\d) | (?<![A-Za-z0-9&\#])\#(?!\#)"
 _PROTECTED = re.compile(
-    "|".join((HTML_TAG.pattern, _NAMED, _BRACE, "%%", _LIKELY_PRINTF, _ENTITY, _ADDRESS, _OTHERS)), re.VERBOSE
+    "|".join((HTML_TAG.pattern, _NAMED, _SIGNED_BRACE, _BRACE, "%%", _LIKELY_PRINTF, _ENTITY, _ADDRESS, _OTHERS)),
+    re.VERBOSE,
 )
-_SIGN = re.compile(r"[%{$@#]")
+_SIGN = re.compile(r"[%{$@#~]")
+_DATE_FIELD = re.compile(r"%-?[aAbBCDHIjklmMnPRSTUVWyYzZ]")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -93,6 +101,11 @@ def has_prose(text: str) -> bool:
     return _LETTER.search(_PROTECTED.sub("", text)) is not None
 
 
+def is_date_format(variables: list[Variable]) -> bool:
+    """Whether there is a directive that only strftime knows, so that `%d` is a day and may move."""
+    return any(found.family is Family.PRINTF and _DATE_FIELD.fullmatch(found.text) for found in variables)
+
+
 def split_variables(text: str, syntax: Syntax) -> tuple[list[Variable], str]:
     """The variables of a message, those inside HTML tags too, and the text that is left with a space for each."""
     if not _SIGN.search(text):
@@ -104,9 +117,11 @@ def split_variables(text: str, syntax: Syntax) -> tuple[list[Variable], str]:
 
 @cache
 def _pattern(syntax: Syntax) -> re.Pattern[str]:
-    families = {Family.NAMED: _NAMED, Family.BRACE: _BRACE}
-    if syntax.printf is not False:
-        families |= {Family.PERCENT: "%%", Family.PRINTF: _SURE_PRINTF if syntax.printf else _LIKELY_PRINTF}
-    if syntax.extra:
-        families[Family.EXTRA] = syntax.extra
-    return re.compile("|".join(f"(?P<{family.value}>{rule})" for family, rule in families.items()), re.VERBOSE)
+    families = {
+        Family.NAMED: _NAMED if syntax.braces else f"{_NAMED}|{_SIGNED_BRACE}",
+        Family.EXTRA: syntax.extra,
+        Family.BRACE: _BRACE,
+        Family.PERCENT: "%%",
+        Family.PRINTF: _SURE_PRINTF if syntax.printf else _LIKELY_PRINTF,
+    }
+    return re.compile("|".join(f"(?P<{family.value}>{rule})" for family, rule in families.items() if rule), re.VERBOSE)

@@ -86,7 +86,7 @@ class _Builder:
             closed.node.end = end if closed.node.is_flow else closed.last_end
             self._finish(closed.node, self._size - closed.size_before, closed.height)
         elif isinstance(event, yaml.AliasEvent):
-            self._alias(event.anchor, start, end, line)
+            self._alias(str(event.anchor), start, end, line)
         elif isinstance(event, yaml.DocumentStartEvent) and self.root:
             raise malformed("A second YAML document starts here.", line, "Keep one document in a file.")
 

@@ -1,0 +1,1 @@
+"""Gettext templates and catalogs."""

@@ -1,0 +1,1 @@
+"""JSON catalogs: i18next, ICU and ARB."""
