@@ -6,6 +6,7 @@ from collections import Counter
 from dragoman.formats.model import Rejected
 
 TAG = re.compile(r"</g[0-9]+>|<g[0-9]+/?>")
+_PAIR_THAT_MAY_BE_EMPTY = re.compile(r"<g[0-9]+>(?![^\W_])")
 
 
 def without_tags(text: str) -> str:
@@ -20,6 +21,11 @@ def check_tags(source: str, reply: str) -> None:
     if expected != found:
         _check_counts(Counter(expected), Counter(found))
         _check_nesting(found)
+    if "</" in source and _PAIR_THAT_MAY_BE_EMPTY.search(reply):
+        _check_words(source, reply)
+
+
+def _check_words(source: str, reply: str) -> None:
     if emptied := _pairs_with_words(source) - _pairs_with_words(reply):
         name = min(emptied)
         raise Rejected(f"The tags <{name}> and </{name}> must still have words between them.")

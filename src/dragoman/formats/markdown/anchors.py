@@ -10,13 +10,14 @@ from urllib.parse import unquote
 
 from dragoman.formats.markdown.marks import kind_of
 from dragoman.formats.markdown.passages import Prose
+from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.wire import pieces_of, tag_of
 
-_EXPLICIT = re.compile(r"(?:attributes|anchor):(?:.*?[ :])?(?:#|id=)([^\s]+)")
-_ELEMENT = re.compile(r"html:\w+ (?:id|name)=(\S+)")
-_CODE = re.compile(r"`+([^`]+)`|>([^<>]+)<")
-_VITEPRESS_SEPARATORS = re.compile(r"""[\s~`!@#$%^&*()\-_+=\[\]{}|\\;:"'“”‘’<>,.?/]+""")
-_PLAIN_ANCHOR = re.compile(r"[\w-]+")
+_EXPLICIT = regex(r"(?:attributes|anchor):(?:.*?[ :])?(?:#|id=)([^\s]+)")
+_ELEMENT = regex(r"html:\w+ (?:id|name)=(\S+)")
+_CODE = regex(r"`+([^`]+)`|>([^<>]+)<")
+_VITEPRESS_SEPARATORS = regex(r"""[\s~`!@#$%^&*()\-_+=\[\]{}|\\;:"'“”‘’<>,.?/]+""")
+_PLAIN_ANCHOR = regex(r"[\w-]+")
 
 
 def _github(title: str) -> str:

@@ -10,20 +10,21 @@ from dragoman.formats.markdown.dialects.extensions import EMOJI
 from dragoman.formats.markdown.dialects.mdx import MODULE_STATEMENT
 from dragoman.formats.markdown.marks import Syntax
 from dragoman.formats.markdown.passages import Prose
+from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.spelling import ENTITY, SPELLINGS, character_of
 from dragoman.formats.source import Edit, splice
 from dragoman.formats.tags import without_tags
 
 # Each match is one character. It may stay bare if the source has it bare as often: a dialect may give it a meaning.
-_DOUBTFUL = re.compile(
-    rf"""[`\[{{|~$^\\"] | \*(?:(?<!\s\*)|(?!\s)) | _(?:(?<![^\W_]_)|(?![^\W_])) | <(?![\s=0-9]) | \](?=\()
+_DOUBTFUL = regex(
+    rf"""[`\[{{|~$^\\"] | \*(?:(?<!\s\*)|(?!\s)) | _(?:(?<![^\W_]_)|(?![^\W_])) | <(?![\s=0-9])
     | (?={ENTITY})& | (?={EMOJI}): | :(?=//) | \.(?<=www\.) | @(?<=\w@)(?=\w) | =(?==[^\s=]) | \+(?=\+[\w"])""",
     re.X,
 )
-_MAY_BE_DOUBTFUL = re.compile(r"""[`\[\]{}|~$^\\"'*_<&@=+]|:[^ ]|www\.""")
-_PUNCTUATION = re.compile(r"""[`\[\]{}|~$^\\"*_<>&@=+#]|:(?! )|\.(?<=www\.)""")
-_STARTS_BLOCK = re.compile(r"[#>|]|[-+*:](?= |\Z)|[-=:!?/+_]{2}|\[(?=[ xX!^]|[^\]]*+\]:)|\d{1,9}[.)](?= |\Z)|=\Z")
-_CLOSING_HASHES = re.compile(r"(?<!\\)#\Z")
+_MAY_BE_DOUBTFUL = regex(r"""[`\[\]{}|~$^\\"'*_<&@=+]|:[^ ]|www\.""")
+_PUNCTUATION = regex(r"""[`\[\]{}|~$^\\"*_<>&@=+#]|:(?! )|\.(?<=www\.)""")
+_STARTS_BLOCK = regex(r"[#>|]|[-+*:](?= |\Z)|[-=:!?/+_]{2}|\[(?=[ xX!^]|[^\]]*+\]:)|\d{1,9}[.)](?= |\Z)|=\Z")
+_CLOSING_HASHES = regex(r"(?<!\\)#\Z")
 _BACKSLASHED = "\\`*_[]#+-.!>|)"
 _NAMED = {"<": "&lt;", "&": "&amp;", '"': "&quot;", ">": "&gt;"}
 _HARMLESS_IN_ATTRIBUTES = "[*_~$^\\=+"
@@ -47,7 +48,10 @@ class Escaper:
         if self._strict:
             places.update(found.start() for found in _PUNCTUATION.finditer(words))
         elif _MAY_BE_DOUBTFUL.search(words):
-            places.update(found.start() for found in _DOUBTFUL.finditer(words) if self._is_suspect(found[0]))
+            doubtful = _DOUBTFUL.finditer(words)
+            places.update(found.start() for found in doubtful if self._is_suspect(found[0]))
+            if not self._is_markdown and self._is_suspect("]"):
+                places.update(found.start() for found in re.finditer(r"\](?=\()", words))
         for character in self._certain(in_brackets):
             if character in words:
                 places.update(found.start() for found in re.finditer(re.escape(character), words))
@@ -96,7 +100,7 @@ class Escaper:
             return self._source_spellings[character]
         # Templates are filled before Markdown is read, and `\\(` opens a formula.
         is_template = character in "{}" and (not self._mdx or words[place + 1 : place + 2] in ("%", "#"))
-        is_formula = character == "\\" and words[place + 1 : place + 2] in ("(", "[")
+        is_formula = words[place : place + 2] in ("\\(", "\\[") or (self._strict and character == "]")
         if self._is_markdown and not is_template and not is_formula and character in _BACKSLASHED + "{}":
             return "\\" + character
         return entity(character)

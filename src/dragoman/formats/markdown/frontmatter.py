@@ -8,20 +8,21 @@ from typing import Literal
 
 from dragoman.formats.markdown.marks import Syntax
 from dragoman.formats.markdown.passages import Prose, is_prose
+from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.model import Tag
 from dragoman.formats.tags import TAG
 
 Setting = Literal["preserve", "translate"] | tuple[str, ...]
 
-_BLOCK = re.compile(
+_BLOCK = regex(
     r"""\x00?(?:\r?\n){0,9}(?: ---[ \t]*+\r?\n (?P<yaml>(?:.*+\n)*?) (?:---|\.\.\.)
                | \+\+\+[ \t]*+\r?\n (?P<toml>(?:.*+\n)*?) \+\+\+
                | (?P<json>\{[ \t]*+\r?\n[ \t]*+"[^"\n]++"[ \t]*+:(?:.*+\n)*?\}) ) [ \t]*+(?=\r?\n|\Z)""",
     re.X,
 )
-_ALIAS = re.compile(r"(?<![^\s\[{,])\*[\w-]")
-_ANCHOR = re.compile(r"(?<![^\s\[{,])&[\w-]")
-_WORD_BREAK = re.compile(r"[_-]|(?<=[a-z])(?=[A-Z])")
+_ALIAS = regex(r"(?<![^\s\[{,])\*[\w-]")
+_ANCHOR = regex(r"(?<![^\s\[{,])&[\w-]")
+_WORD_BREAK = regex(r"[_-]|(?<=[a-z])(?=[A-Z])")
 _PROSE_KEYS = frozenset(
     [
         "abstract",
@@ -50,7 +51,7 @@ _PROSE_KEYS = frozenset(
         "linktitle",
     ]
 )
-_ADDRESS = re.compile(r"(?:\w++://|\.{0,2}/)\S*+")
+_ADDRESS = regex(r"(?:\w++://|\.{0,2}/)\S*+")
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,16 +3,17 @@
 import re
 
 from dragoman.formats.markdown.marks import Mark, Side, Syntax, Value
+from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.spelling import decoded
 
 _SPACE = r"[ \t]*+(?:\r?\n[ \t>]*+)?"
-_LEADING_SPACE = re.compile(_SPACE)
-_LABEL = re.compile(r"\[(?:[^\\\]]|\\.)*+\]:", re.S)
-_BRACKETED = re.compile(r"<((?:[^\\<>\n]|\\.)*+)>")
-_BARE = re.compile(r"(?:[^\s{]++|\{\{[^{}]*+\}\}|\{%[^{}]*+\}|\{)*+")
-_WRAPPING = re.compile(r"[ \t]*+\r?\n[ \t>]*+")
-_TEMPLATE = re.compile(r"\{[{%]")
-_UNSAFE = re.compile(r"""[\s()<>"'\\`|{}]""")
+_LEADING_SPACE = regex(_SPACE)
+_LABEL = regex(r"\[(?:[^\\\]]|\\.)*+\]:", re.S)
+_BRACKETED = regex(r"<((?:[^\\<>\n]|\\.)*+)>")
+_BARE = regex(r"(?:[^\s{]++|\{\{[^{}]*+\}\}|\{%[^{}]*+\}|\{)*+")
+_WRAPPING = regex(r"[ \t]*+\r?\n[ \t>]*+")
+_TEMPLATE = regex(r"\{[{%]")
+_UNSAFE = regex(r"""[\s()<>"'\\`|{}]""")
 
 
 def closer(text: str, kind: str, opener: Mark, start: int, end: int) -> Mark:
@@ -31,7 +32,11 @@ def closer(text: str, kind: str, opener: Mark, start: int, end: int) -> Mark:
 
 
 def _reference(kind: str, label: str) -> str:
-    return f"{kind}:[{' '.join(_WRAPPING.sub(' ', label).casefold().split())}]"
+    return f"{kind}:[{normal_label(label)}]"
+
+
+def normal_label(label: str) -> str:
+    return " ".join(_WRAPPING.sub(" ", label).casefold().split())
 
 
 def in_definition(text: str, start: int, end: int) -> Value:

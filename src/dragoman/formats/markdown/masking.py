@@ -1,31 +1,27 @@
 """Apply every dialect to a page, and make the CommonMark that the parser reads in its place."""
 
 import re
-from array import array
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import accumulate, compress
 
 from dragoman.formats.markdown.dialects import code, comments, containers, extensions, html, mdx, templates
 from dragoman.formats.markdown.marks import Mark, Place, Side, kind_of
+from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import DROPPED, RuleSet, Scanner
 from dragoman.formats.model import MAX_NESTING, Span
 from dragoman.formats.source import too_deep
 
 _JSX_KINDS = frozenset({"html", "element", "expression", "comment", "anchor"})
-_INDENTED_LINE = re.compile(r"^([ \t]*+)(?=\S)((?:(?:[-+*]|\d{1,9}[.)]|\[\^[^\]\s]++\]:)[ \t]++)*+)", re.M)
-_LIST_MARKER = re.compile(r"\S++[ \t]++")
-_STARTS_CHARACTER = bytes(not 0x80 <= byte < 0xC0 for byte in range(256))
+_INDENTED_LINE = regex(r"^([ \t]*+)(?=\S)((?:(?:[-+*]|\d{1,9}[.)]|\[\^[^\]\s]++\]:)[ \t]++)*+)", re.M)
+_LIST_MARKER = regex(r"\S++[ \t]++")
 
 
 @dataclass(frozen=True)
 class Masked:
     text: str
-    """What the parser reads."""
-    offsets: Sequence[int]
-    """For each offset in the UTF-8 of `text`, and its end, the offset in the page."""
+    """As long as the page. The parser reads it without the characters that are `DROPPED`."""
     marks: Sequence[Mark]
     headings: Container[int]
     """Where a mask stands for a heading that the page does not have."""
@@ -65,7 +61,7 @@ def mask(text: str, *, is_mdx: bool) -> Masked:
     if is_mdx:
         masked = _drop_indentation(masked)
     headings = {start + cover.index("#") for start, cover in scanner.masks.items() if "#" in cover}
-    return Masked(masked.replace(DROPPED, ""), _offsets(masked), scanner.marks, headings, _protected(scanner), is_mdx)
+    return Masked(masked, scanner.marks, headings, _protected(scanner), is_mdx)
 
 
 def marks_in_attribute(text: str, start: int, end: int) -> list[Mark]:
@@ -123,10 +119,17 @@ def _set_apart(scanner: Scanner, line: list[Mark]) -> None:
     if scanner.mdx and all(kind_of(mark.identity) in _JSX_KINDS for mark in line):
         for mark in line:
             mark.place = Place.BLOCK
-            scanner.masks[mark.start] = ("#" if mark is line[0] else "").ljust(mark.end - mark.start)
+        _mask_as_blank(scanner, line)
     elif not any(_is_word(mark) for mark in line):
         for mark in line:
             mark.place = Place.BLOCK
+        if (opener := line[-1].partner) and opener.start < line[0].start and " markdown" in opener.identity:
+            _mask_as_blank(scanner, line)
+
+
+def _mask_as_blank(scanner: Scanner, line: list[Mark]) -> None:
+    for mark in line:
+        scanner.masks[mark.start] = ("#" if mark is line[0] else "").ljust(mark.end - mark.start)
 
 
 def _is_word(mark: Mark) -> bool:
@@ -163,13 +166,3 @@ def _drop_indentation(text: str) -> str:
         return (" " * kept).rjust(len(indentation), DROPPED) + markers
 
     return _INDENTED_LINE.sub(outdent, text)
-
-
-def _offsets(masked: str) -> Sequence[int]:
-    data = masked.encode() + b"\n"
-    offsets: Iterator[int] | range = range(len(data))
-    if not masked.isascii():
-        offsets = accumulate(data[1:].translate(_STARTS_CHARACTER), initial=0)
-    if DROPPED in masked:
-        offsets = compress(offsets, data)
-    return offsets if isinstance(offsets, range) else array("I", offsets)

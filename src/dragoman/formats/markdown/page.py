@@ -50,8 +50,7 @@ class MarkdownPage(Page):
         self._mdx = masked.mdx
         self._hugo = hugo or self._front.is_hugo or any(mark.name.startswith("shortcode") for mark in masked.marks)
         self._structure = outline.blocks, reader.between
-        self._destinations = reader.destinations
-        self._definitions = outline.definitions() if "]:" in text else []
+        self._destinations = reader.destinations + outline.destinations()
 
     def accept(self, unit: Unit, reply: str) -> str:
         return replies.accepted(cast(Prose, unit), reply)
@@ -129,7 +128,7 @@ class MarkdownPage(Page):
         sites = [
             _Site(field.start, field.end, field.value, partial(_write_path, field)) for field in self._front.paths()
         ]
-        for value in (*self._destinations, *self._definitions):
+        for value in self._destinations:
             destination = links.destination_of(self.text, value)
             if links.is_address(destination):
                 sites.append(_Site(value.start, value.end, destination, partial(links.written, value, destination)))

@@ -1,8 +1,9 @@
 """Read the parser's events: the blocks of a page, and its runs of inline content with their marks."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import pyromark
@@ -11,15 +12,17 @@ from pyromark import Options
 from dragoman.formats.markdown import links
 from dragoman.formats.markdown.marks import Mark, Place, Side, Syntax, Value
 from dragoman.formats.markdown.masking import Masked
+from dragoman.formats.markdown.offsets import Offsets
 from dragoman.formats.model import MAX_NESTING
 from dragoman.formats.source import too_deep
 
 _OPTIONS = Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_TASKLISTS
 _EMPHASIS = {"Emphasis": "emphasis:", "Strong": "strong:", "Strikethrough": "strike:"}
 _INLINE = frozenset({*_EMPHASIS, "Link", "Image"})
-_NESTING = _INLINE | {"BlockQuote", "Item"}
+_CONTAINERS = frozenset({"BlockQuote", "Item"})
 _ROLES = {"Heading": "heading", "TableCell": "cell", "Title": "title"}
-_BREAK = re.compile(r"(?:\\|(?<![ \t])[ \t]{2,}+)\r?\n")
+_BREAK = re.compile(r"(?:\\|[ \t]{2,}+)\r?\n")
+_LABEL_AFTER_SPACE = re.compile(rb"(?: |\r?\n *)\[([^\[\]]++)\](?![(\[:])")
 
 
 @dataclass(slots=True)
@@ -31,143 +34,172 @@ class Run:
     syntax: Syntax
     quotes: int
     """How many block quotes it lies in."""
-    marks: list[Mark] = field(default_factory=list)
+    marks: list[Mark]
 
 
 class Outline:
+    """Its methods take the parser's offsets; marks and runs have the page's."""
+
     def __init__(self, text: str, masked: Masked) -> None:
         self.runs: list[Run] = []
         self.blocks: list[str] = []
         """Where blocks open and close: what a translation must leave as it is."""
-        self._text, self._masked = text, masked
-        self._next_mark = 0
+        self._text, self._masked, self._offsets = text, masked, Offsets(masked.text)
         self._open_blocks = [""]
         self._open_marks: list[Mark] = []
-        self._run: Run | None = None
-        self._level = self._depth = self._quotes = self._position = 0
+        self._level = self._depth = self._quotes = self._next_mark = 0
+        self._first = self._last = -1  # The extent of the run being read.
+        self._marks: list[Mark] = []
+        self._unlabelled: Mark | None = None
         self._read()
 
-    def definitions(self) -> list[Value]:
-        """The destinations of the link reference definitions."""
-        offsets, found = self._masked.offsets, pyromark.reference_definitions(self._masked.text, options=_OPTIONS)
-        spans = (definition["span"] for definition in found.values())
-        return [links.in_definition(self._text, offsets[span["start"]], offsets[span["end"]]) for span in spans]
+    @cached_property
+    def _definitions(self) -> dict[str, Any]:
+        found = pyromark.reference_definitions(self._offsets.seen, options=_OPTIONS) if "]:" in self._text else {}
+        return {links.normal_label(label): definition["span"] for label, definition in found.items()}
 
-    def _events(self) -> Iterator[tuple[Any, Any]]:
-        data = self._masked.text.encode()
+    def destinations(self) -> list[Value]:
+        """Those of the link reference definitions."""
+        spans = (self._span(span["start"], span["end"]) for span in self._definitions.values())
+        return [links.in_definition(self._text, *span) for span in spans]
 
-        def resolve(link: Any) -> tuple[str, str] | None:
-            """`[text][label]` may be defined in an included file, so its label is not prose."""
-            end = link["span"]["end"]
-            return ("", "") if link["link_type"] == "Reference" and data[end : end + 1] not in (b"[", b"(") else None
+    def _resolve(self, link: Any) -> tuple[str, str] | None:
+        """Take two forms for links that CommonMark does not, because their labels are not prose.
 
-        return pyromark.events_with_range(
-            self._masked.text, options=_OPTIONS, merge_text=True, broken_link_callback=resolve
-        )
+        The label of `[text][label]` may be defined in an included file. MkDocs and Jekyll accept `[text] [label]`.
+        """
+        data, end = self._offsets.data, link["span"]["end"]
+        if link["link_type"] == "Reference":
+            return None if data.startswith((b"[", b"("), end) else ("", "")
+        label = link["link_type"] == "Shortcut" and _LABEL_AFTER_SPACE.match(data, end)
+        return ("", "") if label and links.normal_label(label[1].decode()) in self._definitions else None
 
     def _read(self) -> None:
-        offsets = self._masked.offsets
-        for event, span in self._events():
-            if event == "SoftBreak":
-                continue
-            start, end = offsets[span["start"]], offsets[span["end"] - 1] + 1
+        events: Any = pyromark.events_with_range(
+            self._offsets.seen, options=_OPTIONS, merge_text=True, broken_link_callback=self._resolve
+        )
+        for event, span in events:
             kind, content = (event, "") if isinstance(event, str) else event.popitem()
             if kind == "Text":
-                if self._open_blocks[-1] != "CodeBlock":
-                    self._extend(start, end)
+                self._last = span["end"]
+                if self._first < 0:
+                    self._first = span["start"]
             elif kind == "Start":
                 name, details = (content, None) if isinstance(content, str) else content.popitem()
-                self._start(name, details, start, end)
+                (self._open_inline if name in _INLINE else self._open_block)(name, details, span["start"], span["end"])
             elif kind == "End":
-                self._end(content if isinstance(content, str) else next(iter(content)), end)
-            else:
-                self._leaf(kind, content, start, end)
+                name = content if isinstance(content, str) else next(iter(content))
+                if name in _INLINE:
+                    self._close_inline(name, span["end"])
+                else:
+                    self._close_block(name)
+            elif kind != "SoftBreak":
+                self._leaf(kind, content, span["start"], span["end"])
 
-    def _start(self, name: str, details: Any, start: int, end: int) -> None:
-        if name in _NESTING:
-            self._depth += 1
-            if self._depth > MAX_NESTING:
-                raise too_deep(self._text.count("\n", 0, start) + 1)
-        if name in _INLINE:
-            width = (
-                2 if name in ("Strong", "Image") or (name == "Strikethrough" and self._text[start + 1] == "~") else 1
-            )
-            mark = Mark(start, start + width, _EMPHASIS.get(name) or details["link_type"], Side.OPEN)
-            self._open_marks.append(mark)
-            self._add(mark)
-            return
-        self._finish_run()
-        self._level = int(details["level"][1]) if name == "Heading" else 0
-        self._quotes += name == "BlockQuote"
-        if name == "Heading" and start in self._masked.headings:
-            name, self._level = "Title", 0
-        self._open_blocks.append(name)
-        self.blocks.append(f"{name}{self._level or ''}")
-        if name == "Title":
-            self._extend(start, end)
+    def _span(self, start: int, end: int) -> tuple[int, int]:
+        return self._offsets(start), self._offsets(end, is_end=True)
 
-    def _end(self, name: str, end: int) -> None:
-        self._depth -= name in _NESTING
-        if name not in _INLINE:
+    def _descend(self, start: int) -> None:
+        self._depth += 1
+        if self._depth > MAX_NESTING:
+            raise too_deep(self._text.count("\n", 0, self._offsets(start)) + 1)
+
+    def _open_block(self, name: str, details: Any, start: int, end: int) -> None:
+        if self._first >= 0:
             self._finish_run()
+        self._level = 0
+        if name in _CONTAINERS:
+            self._descend(start)
+            self._quotes += name == "BlockQuote"
+        elif name == "Heading" and self._offsets(start) in self._masked.headings:
+            name, self._first, self._last = "Title", start, end
+        elif name == "Heading":
+            self._level = int(details["level"][1])
+        self._open_blocks.append(name)
+        self.blocks.append(name)
+
+    def _close_block(self, name: str) -> None:
+        if self._first >= 0:
+            self._finish_run()
+        if name in _CONTAINERS:
+            self._depth -= 1
             self._quotes -= name == "BlockQuote"
-            self._open_blocks.pop()
-            self.blocks.append("End")
-            return
+        self._open_blocks.pop()
+        self.blocks.append("End")
+
+    def _open_inline(self, name: str, details: Any, start: int, end: int) -> None:
+        self._descend(start)
+        width = 2 if name in ("Strong", "Image") or self._offsets.data.startswith(b"~~", start) else 1
+        position = self._offsets(start)
+        mark = Mark(position, position + width, _EMPHASIS.get(name) or details["link_type"], Side.OPEN)
+        self._open_marks.append(mark)
+        self._marks.append(mark)
+        self._extend(start, start + width)
+
+    def _close_inline(self, name: str, end: int) -> None:
+        self._depth -= 1
         opener = self._open_marks.pop()
+        form, (after_words, stop) = opener.identity, self._span(self._last, end)
         if name in _EMPHASIS:
-            closer = Mark(end - (opener.end - opener.start), end, opener.identity, Side.CLOSE)
+            closer = Mark(stop - (opener.end - opener.start), stop, opener.identity, Side.CLOSE)
         else:
-            closer = links.closer(self._text, name.lower(), opener, self._text.index("]", self._position), end)
+            closer = links.closer(self._text, name.lower(), opener, self._text.index("]", after_words), stop)
         opener.identity, opener.partner, closer.partner = closer.identity, closer, opener
-        self._add(closer)
+        self._marks.append(closer)
+        self._last = end + closer.end - stop
+        if self._unlabelled and form == "Shortcut":
+            self._label(self._unlabelled, opener, closer)
+        if name not in _EMPHASIS:
+            self._unlabelled = closer if form == "ShortcutUnknown" else None
+
+    def _label(self, closer: Mark, label_opener: Mark, label_closer: Mark) -> None:
+        """Make `[text] [label]`, which the parser gave as two links, one."""
+        if closer.partner and not self._text[closer.end : label_opener.start].strip(" \r\n>"):
+            while self._marks[-1] is not closer:
+                self._marks.pop()
+            closer.end, closer.markup = label_closer.end, ""
+            closer.identity = closer.partner.identity = label_closer.identity
 
     def _leaf(self, kind: str, content: Any, start: int, end: int) -> None:
-        if kind == "Code":
-            self._add(Mark(start, end, f"code:{' '.join(content.split())}"))
-        elif kind == "HardBreak":
-            # The padding of a mask is no line break.
-            if line_break := _BREAK.search(self._text, start, end):
-                self._add(Mark(line_break.start(), after_markers(self._text, end, self._quotes), "break:"))
-        elif kind in ("Rule", "TaskListMarker"):
-            self._finish_run()
+        if kind in ("Rule", "TaskListMarker"):
             self.blocks.append(kind)
-        else:
-            self._extend(start, end)
+            if self._first >= 0:
+                self._finish_run()
+            return
+        self._extend(start, end)
+        if kind == "Code":
+            self._marks.append(Mark(*self._span(start, end), f"code:{' '.join(content.split())}"))
+        elif kind == "HardBreak" and (found := _BREAK.fullmatch(self._text, *self._span(start, end))):
+            # Otherwise its spaces are the padding of a mask.
+            self._marks.append(Mark(found.start(), after_markers(self._text, found.end(), self._quotes), "break:"))
 
-    def _add(self, mark: Mark) -> None:
-        self._extend(mark.start, mark.end).marks.append(mark)
-
-    def _extend(self, start: int, end: int) -> Run:
-        self._position = end
-        if self._run is None:
-            block = self._open_blocks[-1]
-            role = _ROLES.get(block, "paragraph")
-            syntax = Syntax.HTML if block == "HtmlBlock" else Syntax.MARKDOWN
-            escaped = start > 0 and self._text[start - 1] == "\\"
-            self._run = Run(start - escaped, end, role, self._level, syntax, self._quotes)
-        elif end > self._run.end:
-            self._run.end = end
-        return self._run
+    def _extend(self, start: int, end: int) -> None:
+        self._last = end
+        if self._first < 0:
+            self._first = start
 
     def _finish_run(self) -> None:
-        run, self._run = self._run, None
-        if run is None:
+        first, marks, block = self._first, self._marks, self._open_blocks[-1]
+        self._first, self._marks, self._unlabelled = -1, [], None
+        if block == "CodeBlock":
             return
-        if scanned := self._scanned_marks(run):
-            run.marks = _merged(run.marks, scanned)
-            run.start, run.end = min(run.start, run.marks[0].start), max(run.end, run.marks[-1].end)
-        self.runs.append(run)
+        start, end = self._span(first, self._last)
+        start -= self._text[start - 1 : start] == "\\"  # The parser leaves an escape out of its text.
+        if scanned := self._scanned_marks(start, end):
+            marks = _merged(marks, scanned)
+            start, end = min(start, marks[0].start), max(end, marks[-1].end)
+        syntax = Syntax.HTML if block == "HtmlBlock" else Syntax.MARKDOWN
+        self.runs.append(Run(start, end, _ROLES.get(block, "paragraph"), self._level, syntax, self._quotes, marks))
 
-    def _scanned_marks(self, run: Run) -> list[Mark]:
+    def _scanned_marks(self, start: int, end: int) -> list[Mark]:
         """The dialects' marks that reach into a run. Those in code and in definitions reach into none."""
         marks, found = self._masked.marks, []
-        while self._next_mark < len(marks) and (mark := marks[self._next_mark]).start <= run.end:
-            if mark.start == run.end < mark.end:
+        while self._next_mark < len(marks) and (mark := marks[self._next_mark]).start <= end:
+            if mark.start == end < mark.end:
                 break
-            if mark.end > run.end and mark.identity == "fence:" and mark.start not in self._masked.headings:
-                return [*found, Mark(max(mark.start, run.start), run.end, mark.identity, place=Place.BLOCK)]
-            if mark.end > run.start or mark.start == run.start:
+            if mark.end > end and mark.identity == "fence:" and mark.start not in self._masked.headings:
+                return [*found, Mark(max(mark.start, start), end, mark.identity, place=Place.BLOCK)]
+            if mark.end > start or mark.start == start:
                 found.append(mark)
             self._next_mark += 1
         return found
@@ -186,13 +218,9 @@ def _merged(parsed: list[Mark], scanned: list[Mark]) -> list[Mark]:
     if not parsed:
         return scanned
     merged: list[Mark] = []
-    for mark in sorted([*parsed, *scanned], key=lambda mark: mark.start):
+    for mark in sorted([*parsed, *scanned], key=attrgetter("start")):
         if not merged or merged[-1].end <= mark.start:
             merged.append(mark)
-        elif _is_delimiter(mark):
+        elif mark.partner and not mark.name:
             merged[-1] = mark
     return merged
-
-
-def _is_delimiter(mark: Mark) -> bool:
-    return mark.partner is not None and not mark.name

@@ -10,18 +10,17 @@ from dragoman.formats.markdown import splitting
 from dragoman.formats.markdown.marks import Mark, Side, Syntax, Value
 from dragoman.formats.markdown.masking import marks_in_attribute
 from dragoman.formats.markdown.parsing import Run, after_markers
+from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.spelling import SPELLINGS, character_of, decoded, single_spaced
 from dragoman.formats.markdown.splitting import Stretch
 from dragoman.formats.model import Passage, Span, Tag
 from dragoman.formats.source import Edit, splice
 from dragoman.formats.tags import TAG
 
-_MARKUP_IN_HTML = re.compile(
-    r"(?P<code>(?<!`)(`++)[^`]++\2(?!`))|(?P<target>\]\([^\s()\]]*+\))|(?P<html></?\w[^<>]*+>)"
-)
-_LETTER = re.compile(r"[^\W\d_]")
-_FILE_NAME = re.compile(r"[\w@~/-]*+(?:\.[\w@/-]*+)++(?<=[a-z0-9])|(?:[\w.@~-]*+/)++", re.A)
-_NEWLINE = re.compile("\n")
+_MARKUP_IN_HTML = regex(r"(?P<code>(?<!`)(`++)[^`]++\2(?!`))|(?P<target>\]\([^\s()\]]*+\))|(?P<html></?\w[^<>]*+>)")
+_LETTER = regex(r"[^\W\d_]")
+_FILE_NAME = regex(r"[\w@~/-]*+(?:\.[\w@/-]*+)++(?<=[a-z0-9])|(?:[\w.@~-]*+/)++", re.A)
+_NEWLINE = regex("\n")
 _FOLDS = ("link:", "image:", "html:", "element:", "shortcode:", "statement:")
 
 

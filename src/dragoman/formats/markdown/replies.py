@@ -5,15 +5,18 @@ from collections.abc import Iterator
 
 from dragoman.formats.markdown.marks import Syntax, kind_of
 from dragoman.formats.markdown.passages import Prose
+from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.spelling import single_spaced
 from dragoman.formats.markdown.wire import EMPHASIS, pieces_of, tag_of
 from dragoman.formats.model import Rejected
 from dragoman.formats.tags import TAG, check_tags, without_tags
 
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
-_KEPT_IN_DATA = re.compile(r"\{\{[^{}]*+\}\}|`[^`]++`|</?[A-Za-z][^<>]*+>|://[!-~]*[\w/]|\]\([^\s()\]]*+\)", re.A)
-_ENDS_CALL = re.compile(r"(?<=[{])(?=[{%])|(?<=[%}])(?=\})")
-_BACKSLASH_BEFORE_QUOTE = re.compile(r"""(?<!\\)\\++(?=["']|\Z)""")
+_UNPRINTABLE = regex(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
+_KEPT_IN_DATA = regex(r"\{\{[^{}]*+\}\}|`[^`]++`|</?[A-Za-z][^<>]*+>|://[!-~]*[\w/]|\]\([^\s()\]]*+\)", re.A)
+_ENDS_CALL = regex(r"(?<=[{])(?=[{%])|(?<=[%}])(?=\})")
+_BACKSLASH_BEFORE_QUOTE = regex(r"""(?<!\\)\\++(?=["']|\Z)""")
+_ODD_SPACING = regex(r"<g\d++>\s|</g(?<=\s</g)|/><g")
+_PLAIN_KINDS = ("code:", "link:", "image:", "html:", "emphasis:", "strong:")
 _LINKS = ("link", "image", "url", "autolink", "footnote", "wiki")
 _CONTROL_FLOW = ("statement", "branch", "half")
 
@@ -30,7 +33,7 @@ def accepted(passage: Prose, reply: str) -> str:
         _check_links(passage, reply)
     if passage.syntax in (Syntax.DATA, Syntax.STRING):
         _check_kept(passage.text, reply)
-    return _spaced(passage, reply) if passage.tags else reply
+    return _spaced(passage, reply) if passage.tags and _may_need_spacing(passage, reply) else reply
 
 
 def _tidied(passage: Prose, reply: str) -> str:
@@ -80,6 +83,10 @@ def _within_links(passage: Prose, text: str) -> Iterator[tuple[str, str]]:
         yield from ((token, link) for link in links)
         if is_link and token[-2] != "/":
             links.append(token)
+
+
+def _may_need_spacing(passage: Prose, reply: str) -> bool:
+    return bool(_ODD_SPACING.search(reply)) or not all(tag.identity.startswith(_PLAIN_KINDS) for tag in passage.tags)
 
 
 def _spaced(passage: Prose, reply: str) -> str:

@@ -5,17 +5,18 @@ import re
 from html.entities import html5
 
 from dragoman.formats.markdown.marks import Syntax
+from dragoman.formats.markdown.patterns import regex
 
 ENTITY = r"&(?:\#[0-9]{1,7}|\#[xX][0-9A-Fa-f]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
 
-_ENTITY = re.compile(ENTITY)
+_ENTITY = regex(ENTITY)
 SPELLINGS = {
-    Syntax.MARKDOWN: re.compile(rf"\\[!-/:-@\[-`{{-~]|{ENTITY}"),
+    Syntax.MARKDOWN: regex(rf"\\[!-/:-@\[-`{{-~]|{ENTITY}"),
     Syntax.HTML: _ENTITY,
     Syntax.ATTRIBUTE: _ENTITY,
-    Syntax.STRING: re.compile(r"""\\["']"""),
+    Syntax.STRING: regex(r"""\\["']"""),
 }
-_SPACES = re.compile(r"[ \t\n\r\f\v]+")
+_SPACES = regex(r"[ \t\n\r\f\v]+")
 
 
 def decoded(source: str, syntax: Syntax) -> str:

@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 
 from dragoman.formats.markdown.marks import Syntax, Value
+from dragoman.formats.markdown.patterns import regex
 
 PROSE = frozenset(
     {"title", "details", "alt", "label", "description", "summary", "placeholder", "aria-label", "caption"}
 )
 
-_PARAMETER = re.compile(
+_PARAMETER = regex(
     r"""(?:(?<![\w:@.-])(?P<name>[\w:@.-]++)\s*+=\s*+)?
         (?P<value>"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`[^`]*+`|[^\s"'`=]++)""",
     re.S | re.X,

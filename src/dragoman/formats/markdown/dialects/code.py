@@ -6,20 +6,21 @@ from collections import defaultdict
 
 from dragoman.formats.markdown.dialects.templates import included_files
 from dragoman.formats.markdown.marks import Mark, Place
+from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import Rule, Scanner
 
 _FENCE_LINE = r"(?P<prefix>[ \t>]*+)(?P<fence>`{3,}+|~{3,}+)[ \t]*+(?=\r?\n|\Z)"
-_FENCE = re.compile(rf"\n{_FENCE_LINE}")
-_FENCE_OR_OUTDENT = re.compile(rf"\n(?:(?= ?[^\s])|{_FENCE_LINE})")
-_FENCE_OR_QUOTE_END = re.compile(rf"\n(?:(?![ \t]*+>)|{_FENCE_LINE})")
-_BACKTICKS = re.compile("`+")
-_BACKTICK = re.compile("`")
-_BARE_PIPE = re.compile(r"(?<!\\)\|")
-_DOLLARS = re.compile(r"\$\$")
-_INLINE_MATH = re.compile(r"\$`[^`]++`\$|\$(?!\s)(?:[^$\\`|]|\\.|\|(?! ))++(?<!\s)\$(?!\d)", re.S)
-_FORMULA = re.compile(r"\A\s|[\\^_=+{<>]|\A.\Z|\A\w\(")
-_TEX_CLOSERS = {opener: re.compile(re.escape(opener.translate({40: ")", 91: "]"}))) for opener in ("\\(", "\\[")}
-_TEX_ENVIRONMENT = re.compile(r"\\(begin|end)\{[A-Za-z]+\*?\}")
+_FENCE = regex(rf"\n{_FENCE_LINE}")
+_FENCE_OR_OUTDENT = regex(rf"\n(?:(?= ?[^\s])|{_FENCE_LINE})")
+_FENCE_OR_QUOTE_END = regex(rf"\n(?:(?![ \t]*+>)|{_FENCE_LINE})")
+_BACKTICKS = regex("`+")
+_BACKTICK = regex("`")
+_BARE_PIPE = regex(r"(?<!\\)\|")
+_DOLLARS = regex(r"\$\$")
+_INLINE_MATH = regex(r"\$`[^`]++`\$|\$(?!\s)(?:[^$\\`|]|\\.|\|(?! ))++(?<!\s)\$(?!\d)", re.S)
+_FORMULA = regex(r"\A\s|[\\^_=+{<>]|\A.\Z|\A\w\(")
+_TEX_CLOSERS = {opener: regex(re.escape(opener.translate({40: ")", 91: "]"}))) for opener in ("\\(", "\\[")}
+_TEX_ENVIRONMENT = regex(r"\\(begin|end)\{[A-Za-z]+\*?\}")
 
 
 def _skip(scanner: Scanner, start: int, end: int) -> None:
@@ -90,6 +91,8 @@ def _tex_math(scanner: Scanner, start: int, end: int) -> int | None:
     opener = scanner.text[end - 2 : end]
     closer = scanner.find(_TEX_CLOSERS[opener], end)
     if not closer or closer.start() > scanner.blank_line(end):
+        return None
+    if scanner.text[start:end] == "\\[" and not (scanner.starts_line(start) and scanner.ends_line(closer.end())):
         return None
     content = scanner.text[end : min(closer.start(), end + 200)]
     if "\\" + opener[1] in content or not _FORMULA.search(content):

@@ -3,11 +3,12 @@
 import re
 
 from dragoman.formats.markdown.marks import Mark, Place, Side
+from dragoman.formats.markdown.patterns import regex
 
 SWITCH = "dragoman"
 
-_SWITCH = re.compile(r"dragoman ?: ?(off|on)\b", re.I)
-_ANCHOR = re.compile(r"#\S+")
+_SWITCH = regex(r"dragoman ?: ?(off|on)\b", re.I)
+_ANCHOR = regex(r"#\S+")
 
 
 def mark(start: int, end: int, content: str) -> Mark:

@@ -8,22 +8,24 @@ import re
 
 from dragoman.formats.markdown.dialects.attributes import parameters, prose_of
 from dragoman.formats.markdown.marks import Mark, Place, Syntax, Value
+from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import Handler, Rule, Scanner
 
 _HEADING = "# "
 _ITEM_WITH_HEADING = "-  # "
 
-_COLONS = re.compile(
+_COLONS = regex(
     r"""::++[ \t]*+(?:\{[\w-]++\}|[\w.-]++)?
         (?:\[(?P<bracketed>.*)\](?=[ \t]*+(?:\{.*)?$)|[ \t]++(?P<title>[^\s{:].*+)|[ \t]*+(?:[{:].*+)?$)""",
     re.X,
 )
-_INDENTED = re.compile(r"""(?:!!!|\?\?\?\+?|===[!+]{0,2})[ ]?[\w \t-]*+(?:"(?P<title>.*)"[ \t]*+$|(?P<bare>.*+))""")
-_SLASHES = re.compile(r"///++[ \t]*+(?:html\b.*+|[\w-]*+[ \t]*+(?:\|[ \t]*+(?P<title>.*+))?)$")
-_ALERT = re.compile(r"\[![\w-]++\][+-]?(?:[ \t]++(?P<title>.*+))?$")
-_API_REFERENCE = re.compile(r"::: ++\w++(?:\.\w++)++[ \t\r]*+(?:\n[ \t]++\S.*+)*+(?=\n|\Z)")
-_SNIPPET_FENCE = re.compile(r"-+8<-+[ \t]*(?=\r?\n|\Z)")
-_SNIPPET_PATH = re.compile(r"<<<[ \t]*+(\.[^\s{#\[]++)")
+_INDENTED = regex(r"""(?:!!!|\?\?\?\+?|===[!+]{0,2})[ ]?[\w \t-]*+(?:"(?P<title>.*)"[ \t]*+$|(?P<bare>.*+))""")
+_SLASHES = regex(r"///++[ \t]*+(?:html\b.*+|[\w-]*+[ \t]*+(?:\|[ \t]*+(?P<title>.*+))?)$")
+_ALERT = regex(r"\[![\w-]++\][+-]?(?:[ \t]++(?P<title>.*+))?$")
+_API_REFERENCE = regex(r"::: ++\w++(?:\.\w++)++[ \t\r]*+(?:\n[ \t]++\S.*+)*+(?=\n|\Z)")
+_LINK_DEFINITION = regex(r"""[ \t]*+((?=[^\s./#]*+[./#])[^\s<>{}`]++)(?:[ \t]++"[^"]*+")?[ \t]*+""")
+_SNIPPET_FENCE = regex(r"-+8<-+[ \t]*(?=\r?\n|\Z)")
+_SNIPPET_PATH = regex(r"<<<[ \t]*+(\.[^\s{#\[]++)")
 
 
 def _titled(pattern: re.Pattern[str], mask: str) -> Handler:
@@ -60,6 +62,15 @@ def _definition(scanner: Scanner, start: int, end: int) -> None:
         scanner.masks[start] = "-"
 
 
+def _link_definition(scanner: Scanner, start: int, end: int) -> int | None:
+    """MkDocs and Jekyll accept one within a paragraph. Where CommonMark does too, the parser passes over this mark."""
+    line = _LINK_DEFINITION.fullmatch(scanner.text, end, scanner.line_end(end)) if scanner.starts_line(start) else None
+    if not line:
+        return None
+    destination = Value(*line.span(1), Syntax.MARKDOWN)
+    return scanner.add(Mark(start, line.end(), "definition:", place=Place.BLOCK, destinations=(destination,)))
+
+
 def _whole_line(scanner: Scanner, start: int, end: int) -> int | None:
     return scanner.add_block("directive", start, scanner.line_end(end)) if scanner.starts_line(start) else None
 
@@ -86,10 +97,11 @@ RULES: list[Rule] = [
     (r":(?<![^\n \t>]:)(?=[ \t]++\S)", _definition),
     (r"!!!(?= ?\w)", _titled(_INDENTED, _ITEM_WITH_HEADING)),
     (r"\?\?\?(?=\+? ?[\w\"])", _titled(_INDENTED, _ITEM_WITH_HEADING)),
-    (r"===(?=[!+]{0,2} \")", _titled(_INDENTED, _ITEM_WITH_HEADING)),
+    (r"===(?=[!+]{0,2} ++\")", _titled(_INDENTED, _ITEM_WITH_HEADING)),
     (r"///++", _titled(_SLASHES, _HEADING)),
     (r"\[!(?=[\w-]++\])", _titled(_ALERT, _HEADING)),
     (r"\[(?:TOC|\[(?:toc|TOC|_TOC_)\])\]", _marker_line),
+    (r"\[[\w .,'-]++\]:", _link_definition),
     (r"\*\[[^\[\]\n]++\]: ", _whole_line),
     (r"--?8<--?", _snippets),
     (r"<<<(?= ?[@./\w])", _code_import),

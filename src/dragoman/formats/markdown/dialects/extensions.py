@@ -4,23 +4,24 @@ import re
 
 from dragoman.formats.markdown.dialects.attributes import parameters, prose_of, signature_of
 from dragoman.formats.markdown.marks import Mark, Place, Side, Syntax
+from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import Handler, Rule, Scanner
 
 EMOJI = r":(?<![A-Za-z0-9]:)(?:[0-9_+-]*+[a-z][a-z0-9_+-]*+|[+-]1|100):(?![A-Za-z0-9])"
 
-_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+]{1,15}\Z")
-_MAILBOX = re.compile(r"(?:mailto:)?[A-Za-z0-9][A-Za-z0-9._+-]{0,63}\Z")
-_ADDRESS_PART = re.compile(r"""[^\s<>"`\\|()\[\]{}]++|\{\{[^{}\n]*+\}\}|\{\w++\}|\([^\s<>()|]*+\)|\[\w*+\]""")
-_ENTITY_AT_END = re.compile(r"&\w{1,32};\Z")
+_SCHEME = regex(r"[A-Za-z][A-Za-z0-9+]{1,15}\Z")
+_MAILBOX = regex(r"(?:mailto:)?[A-Za-z0-9][A-Za-z0-9._+-]{0,63}\Z")
+_ADDRESS_PART = regex(r"""[^\s<>"`\\|()\[\]{}]++|\{\{[^{}\n]*+\}\}|\{\w++\}|\([^\s<>()|]*+\)|\[\w*+\]""")
+_ENTITY_AT_END = regex(r"&\w{1,32};\Z")
 _TRAILING = "?!.,:;*_~'"
 _LIST_ITEM = r"""[#.][^\s{}]++|[\w:-]++(?:=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}]++))?"""
-_ATTRIBUTE_LIST = re.compile(rf"\{{(?::[^{{}}\n]*+|(?:[ \t]*+(?:{_LIST_ITEM}),?){{1,50}}+[ \t]*+)\}}")
-_IS_ATTRIBUTE_LIST = re.compile(r"\{\s*+[:#.]|[^=]*+=")
-_VARIABLE = re.compile(r"\{[ \t]*+[A-Za-z_$][\w.$-]*+[ \t]*+\}", re.A)
-_CRITIC_ENDS = {mark: re.compile(re.escape(mark.replace(">", "<") + "}")) for mark in ("++", "--", "==", "~~", ">>")}
+_ATTRIBUTE_LIST = regex(rf"\{{(?::[^{{}}\n]*+|(?:[ \t]*+(?:{_LIST_ITEM}),?){{1,50}}+[ \t]*+)\}}")
+_IS_ATTRIBUTE_LIST = regex(r"\{\s*+[:#.]|[^=]*+=")
+_VARIABLE = regex(r"\{[ \t]*+[A-Za-z_$][\w.$-]*+[ \t]*+\}", re.A)
+_CRITIC_ENDS = {mark: regex(re.escape(mark.replace(">", "<") + "}")) for mark in ("++", "--", "==", "~~", ">>")}
 _HIGHLIGHTS = {
-    "==": re.compile(r"[^\s=][^=]*+(?<!\s)(?===(?![\w=]))"),
-    "^^": re.compile(r"[^\s^][^^]*+(?<!\s)(?=\^\^(?![\w^]))"),
+    "==": regex(r"[^\s=][^=]*+(?<!\s)(?===(?![\w=]))"),
+    "^^": regex(r"[^\s^][^^]*+(?<!\s)(?=\^\^(?![\w^]))"),
 }
 
 

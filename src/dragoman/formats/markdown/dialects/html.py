@@ -11,6 +11,7 @@ from dragoman.formats.markdown.dialects.attributes import (
     signature_of,
 )
 from dragoman.formats.markdown.marks import Mark, Place, Side, Syntax, Value
+from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import Rule, Scanner
 
 
@@ -31,22 +32,22 @@ _INLINE = _names(
 )
 _VOID = _names("area base br col embed hr img input link meta param source track wbr")
 _CODE = _names("code codeblock kbd math mermaid samp tt var")
-_RAW_CLOSERS = {name: re.compile(rf"</{name}\s*+>", re.I) for name in ("pre", "script", "style", "textarea")}
+_RAW_CLOSERS = {name: regex(rf"</{name}\s*+>", re.I) for name in ("pre", "script", "style", "textarea")}
 _DESTINATIONS = _names("href poster src")
 _MOST_ATTRIBUTES = 200
 
-_NAME = re.compile(r"</?([A-Za-z_$][\w.:$-]*+|(?=>))")
-_SPACE = re.compile(r"\s*+")
-_ATTRIBUTE_NAME = re.compile(r"""([^\s"'<>/={}`]++)(\s*+=\s*+)?""")
+_NAME = regex(r"</?([A-Za-z_$][\w.:$-]*+|(?=>))")
+_SPACE = regex(r"\s*+")
+_ATTRIBUTE_NAME = regex(r"""([^\s"'<>/={}`]++)(\s*+=\s*+)?""")
 _TEMPLATE = r"\{\{[^{}]*+\}\}|\{%[^{}]*+\}"
-_VALUE = re.compile(rf""""(?:[^"{{]++|{_TEMPLATE}|\{{)*+"|'(?:[^'{{]++|{_TEMPLATE}|\{{)*+'""")
-_BARE_VALUE = re.compile(r"""(?:[^\s"'<>`/]|/(?!>))++""")
-_STRING_EXPRESSION = re.compile(r"""\{\s*+("[^"\n]*+"|'[^'\n]*+')\s*+\}""")
-_SOURCE_IN_SET = re.compile(r"([^\s,]\S*?)(?:,*(?=\s|\Z))(?:(?<!,)[^,]*+)?")
-_UNDERLINE = re.compile(r"\n(?:-++|=++)\r?\n")
-_COMMENT_END = re.compile("-->")
-_INCLUDE = re.compile(r"<!--\s*+@include:\s*+([^\s{#]+?)(?=[\s{#]|-->)")
-_DECLARATION_ENDS = {"<?": re.compile(r"\?>"), "<![": re.compile(r"\]\]>"), "<!": re.compile(">")}
+_VALUE = regex(rf""""(?:[^"{{]++|{_TEMPLATE}|\{{)*+"|'(?:[^'{{]++|{_TEMPLATE}|\{{)*+'""")
+_BARE_VALUE = regex(r"""(?:[^\s"'<>`/]|/(?!>))++""")
+_STRING_EXPRESSION = regex(r"""\{\s*+("[^"\n]*+"|'[^'\n]*+')\s*+\}""")
+_SOURCE_IN_SET = regex(r"([^\s,]\S*?)(?:,*(?=\s|\Z))(?:(?<!,)[^,]*+)?")
+_UNDERLINE = regex(r"\n(?:-++|=++)\r?\n")
+_COMMENT_END = regex("-->")
+_INCLUDE = regex(r"<!--\s*+@include:\s*+([^\s{#]+?)(?=[\s{#]|-->)")
+_DECLARATION_ENDS = {"<?": regex(r"\?>"), "<![": regex(r"\]\]>"), "<!": regex(">")}
 
 
 def _tag(scanner: Scanner, start: int, end: int) -> int | None:

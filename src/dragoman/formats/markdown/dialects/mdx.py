@@ -4,9 +4,10 @@ import re
 
 from dragoman.formats.markdown.dialects import comments, extensions
 from dragoman.formats.markdown.marks import Mark, Place, Syntax, Value
+from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import Rule, Scanner
 
-MODULE_STATEMENT = re.compile(
+MODULE_STATEMENT = regex(
     r"""import\s++(?:(?:[\w$]++\s*+,?\s*+)?(?:\{[^{}]*+\}\s*+|\*\s*+as\s++[\w$]++\s++)?from\s*+)?
         (["'])[^"'\s]++\1[ \t]*+(?:;|\r?\n|\Z)
       | export\s++(?:const\s++[\w$]++\s*+=|(?:default\s++)?function\s++[\w$]++\s*+\()""",
@@ -14,12 +15,12 @@ MODULE_STATEMENT = re.compile(
 )
 _TOKEN = r"""//(?<!://)[^\n]*+|/\*(?:.*?\*/|.*+)|`(?:[^`\\]|\\.)*+`?
     |"(?:[^"\\\n]|\\.)*+"?|'(?<![\w>]')(?:[^'\\\n]|\\.)*+'?"""
-_EXPRESSION_TOKEN = re.compile(rf"[{{}}]|{_TOKEN}", re.S | re.X)
-_MODULE_TOKEN = re.compile(rf"[{{}}()\[\]]|\n(?=[ \t\r]*+\n)|{_TOKEN}", re.S | re.X)
-_BRACE = re.compile("[{}]")
-_RELATIVE_MODULE = re.compile(r"""\b(?:from|import|require)\s*+\(?\s*+(["'])(\.\.?/[^"'\n]*+)\1""")
-_COMMENT = re.compile(r"\{\s*+/\*((?:[^*]|\*(?!/))*+)\*/\s*+\}")
-_LAYOUT = re.compile(r"\s+|[,;](?=\s*+[)\]}])")
+_EXPRESSION_TOKEN = regex(rf"[{{}}]|{_TOKEN}", re.S | re.X)
+_MODULE_TOKEN = regex(rf"[{{}}()\[\]]|\n(?=[ \t\r]*+\n)|{_TOKEN}", re.S | re.X)
+_BRACE = regex("[{}]")
+_RELATIVE_MODULE = regex(r"""\b(?:from|import|require)\s*+\(?\s*+(["'])(\.\.?/[^"'\n]*+)\1""")
+_COMMENT = regex(r"\{\s*+/\*((?:[^*]|\*(?!/))*+)\*/\s*+\}")
+_LAYOUT = regex(r"\s+|[,;](?=\s*+[)\]}])")
 
 
 def expression_end(scanner: Scanner, start: int) -> int | None:

@@ -5,21 +5,22 @@ import re
 from dragoman.formats.markdown.dialects import comments
 from dragoman.formats.markdown.dialects.attributes import forbid_translation, parameters, prose_of, signature_of
 from dragoman.formats.markdown.marks import Mark, Place, Side, Syntax, Value
+from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import Rule, Scanner
 
 _CODE_CALLS = "chart code codeblock comment goat highlight javascript katex math mermaid plantuml schema stylesheet"
 _CODE_CLOSERS = {
-    name: re.compile(rf"\{{\{{[<%]\s*+/\s*+{name}\s*+[>%]\}}\}}|\{{%-?\s*+(?:end|/){name}\s*+-?%\}}")
+    name: regex(rf"\{{\{{[<%]\s*+/\s*+{name}\s*+[>%]\}}\}}|\{{%-?\s*+(?:end|/){name}\s*+-?%\}}")
     for name in _CODE_CALLS.split()
 }
 _BRANCHES = frozenset({"else", "elsif", "elif", "when", "break", "continue", "assign", "set"})
 
-_SHORTCODE_END = re.compile(r"[>%]\}\}")
-_STATEMENT_END = re.compile(r"-?%\}")
-_OUTPUT_END = re.compile(r"\}\}+")
-_REMARK_END = re.compile(r"#\}")
-_CALL_NAME = re.compile(r"[-+]?\s*+(/?)\s*+([\w./-]*+)")
-_INCLUDE = re.compile(r"\{\{(?<!\\\{\{)\s*+#(?:include|rustdoc_include|playground)\s++([^\s:{}]++)")
+_SHORTCODE_END = regex(r"[>%]\}\}")
+_STATEMENT_END = regex(r"-?%\}")
+_OUTPUT_END = regex(r"\}\}+")
+_REMARK_END = regex(r"#\}")
+_CALL_NAME = regex(r"[-+]?\s*+(/?)\s*+([\w./-]*+)")
+_INCLUDE = regex(r"\{\{(?<!\\\{\{)\s*+#(?:include|rustdoc_include|playground)\s++([^\s:{}]++)")
 
 
 def included_files(text: str, start: int, end: int) -> tuple[Value, ...]:
