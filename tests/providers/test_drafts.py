@@ -68,6 +68,7 @@ def test_what_the_model_is_shown(unit, expected):
         ("X3 von X4 [2] lesen [1].", None),
         ("X3 von X4 [1] [2] lesen.", None),
         ("X3 von [1] lesen [2].", None),
+        ("X3 von X4 [1] lesen [2]" + " und lesen" * 20, None),
         ("X3 von X4 X4 [1] lesen [2].", None),
         ("X3 von X4 [1] lesen %s [2].", None),
     ],
@@ -108,8 +109,8 @@ def embedded():
         ("de", "Open the <g1>settings page</g1> and save your changes.", ["Öffnen", "Änderungen"]),
         ("de-AT", "Hello %s, you have %d new messages. Thank you!", ["Hallo %s,", "%d neue", "Dank"]),
         ("de", "  Vite is fast → 🚀\nand the file is small.\n", ["  Vite ist schnell", "🚀\nund", "Akte"]),
-        ("fr", "The heart of the work is here.", ["cœur"]),
-        ("ro", "Countries are big.", ["Ţările"]),
+        ("fr", "Good morning.", ["Bon"]),
+        ("ro", "Thank you very much.", ["ulţum"]),
     ],
 )
 def test_the_embedded_model_translates(embedded, asking, locale, unit, words):
@@ -118,8 +119,17 @@ def test_the_embedded_model_translates(embedded, asking, locale, unit, words):
     check_tags(unit, translation)
 
 
+@pytest.mark.parametrize(
+    ("language", "words"),
+    [("German", "Änderungen Öffnen Ökologie"), ("French", "À Noël Êtes cœur œufs naïf"), ("Romanian", "Şi Ţările")],
+)
+def test_letters_outside_the_vocabulary_are_filled_in(language, words):
+    spell = pytest.importorskip("dragoman.providers.drafts.t5").spell
+    assert spell(["<unk>" if letter in "ÄÖÀëÊœïŞŢ" else letter for letter in words], language) == words
+
+
 def test_a_late_attempt_translates_between_the_tags(embedded, asking):
-    (translation,) = embedded(asking("<g1>Good morning</g1>, <g2/>: thank you.", attempt=2))
+    (translation,) = embedded(asking("<g1>Good morning</g1>, <g2/>: thank you.", attempt=3))
     assert translation.startswith("<g1>Guten Morgen</g1>, <g2/>: ") and "thank" not in translation
 
 

@@ -3,9 +3,9 @@
 import asyncio
 import itertools
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from dragoman.config.locales import language
 from dragoman.errors import ConfigError
@@ -20,7 +20,23 @@ if TYPE_CHECKING:
     from dragoman.providers.drafts.t5 import T5
 
 # More would be faster, but Ctrl-C waits for the batch in hand.
-_BATCH_SENTENCES = 64
+_BATCH_SENTENCES = 96
+# The narrow search is more than twice as fast, and will do for most sentences.
+_NARROW, _WIDE = 1, 4
+
+
+class _Question(NamedTuple):
+    language: str
+    text: str
+    beam: int
+
+
+class _Way(NamedTuple):
+    brackets: bool
+    beam: int
+
+
+_WAYS = (_Way(False, _NARROW), _Way(False, _WIDE), _Way(True, _WIDE))
 
 
 class EmbeddedClient:
@@ -30,7 +46,7 @@ class EmbeddedClient:
     def __init__(self, on_wait: OnWait) -> None:
         self._on_wait = on_wait
         self._model: asyncio.Future[T5] | None = None
-        self._asked: dict[tuple[str, str], asyncio.Future[list[str]]] = {}
+        self._asked: dict[_Question, asyncio.Future[list[str]]] = {}
         self._worker: asyncio.Task[None] | None = None
 
     async def complete(self, build: Callable[[], Request]) -> Reply:
@@ -39,8 +55,8 @@ class EmbeddedClient:
         request = build()
         cutter = Cutter(request.terms)
         target = EMBEDDED_LANGUAGES[language(request.locale)]
-        # The model would answer a second attempt as it did the first, so each attempt gives up one way of masking.
-        ways = (False, True)[request.attempt :]
+        # The model would answer a second attempt as it did the first, so each attempt leaves out one more way.
+        ways = _WAYS[request.attempt :]
         units = (sentences.split(cutter.cut(unit), model.knows) for unit in request.units)
         return as_reply(await asyncio.gather(*(self._translate_all(model, unit, target, ways) for unit in units)))
 
@@ -65,33 +81,37 @@ class EmbeddedClient:
         threading.Thread(target=load, daemon=True).start()
         return asyncio.wrap_future(loaded)
 
-    async def _translate_all(self, model: "T5", parts: list[Sentence], target: str, ways: tuple[bool, ...]) -> str:
+    async def _translate_all(self, model: "T5", parts: list[Sentence], target: str, ways: Sequence[_Way]) -> str:
         return "".join(await asyncio.gather(*(self._translate(model, part, target, ways) for part in parts)))
 
-    async def _translate(self, model: "T5", sentence: Sentence, target: str, ways: tuple[bool, ...]) -> str:
+    async def _translate(self, model: "T5", sentence: Sentence, target: str, ways: Sequence[_Way]) -> str:
         """If no way keeps its stand-ins, the runs of prose between them are translated. Failing that, they stay."""
         if not sentences.has_words(sentence):
             return sentences.text_of(sentence)
         runs = sentences.between_stand_ins(sentence)
-        candidates = (Masked(sentence, brackets=way) for way in (ways if len(runs) > 1 else (False,)))
-        for masked in {masked.text: masked for masked in candidates}.values():
-            for hypothesis in await self._ask(model, target, masked.text):
+        for brackets, beam in ways if len(runs) > 1 else _WAYS[:2]:
+            masked = Masked(sentence, brackets=brackets)
+            for hypothesis in await self._ask(model, _Question(target, masked.text, beam)):
                 if restored := masked.restore(hypothesis):
                     return restored
         return await self._translate_all(model, runs, target, ()) if len(runs) > 1 else sentences.text_of(sentence)
 
-    async def _ask(self, model: "T5", target: str, text: str) -> list[str]:
+    async def _ask(self, model: "T5", question: _Question) -> list[str]:
         """Sentences of all requests share the model's batches, which is several times as fast as one by one."""
-        if (target, text) not in self._asked:
-            self._asked[target, text] = asyncio.get_running_loop().create_future()
+        if question not in self._asked:
+            self._asked[question] = asyncio.get_running_loop().create_future()
         if not self._worker or self._worker.done():
             self._worker = asyncio.create_task(self._work(model))
-        return await asyncio.shield(self._asked[target, text])
+        return await asyncio.shield(self._asked[question])
 
     async def _work(self, model: "T5") -> None:
-        while batch := list(itertools.islice(self._asked, _BATCH_SENTENCES)):
+        while self._asked:
+            beam = next(iter(self._asked)).beam
+            batch = list(itertools.islice((asked for asked in self._asked if asked.beam == beam), _BATCH_SENTENCES))
             try:
-                results = await asyncio.to_thread(model.translate, batch)
+                results = await asyncio.to_thread(
+                    model.translate, [(asked.language, asked.text) for asked in batch], beam
+                )
             except Exception as error:
                 for question in batch:
                     self._asked.pop(question).set_exception(error)

@@ -58,6 +58,8 @@ class Masked:
 
     def restore(self, translation: str) -> str | None:
         """`None` if the translation lost, invented or disordered anything."""
+        if len(translation) > 2 * len(self.text) + _LONGEST_WORD:  # It got stuck, repeating itself.
+            return None
         found = _STAND_IN.findall(translation)
         if sorted(found) != sorted(self._hidden) or not _LETTER.search(_STAND_IN.sub("", translation)):
             return None

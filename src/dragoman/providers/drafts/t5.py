@@ -1,5 +1,6 @@
 """t5-small itself: sentences in, and a few translations of each out, the likeliest first."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -10,8 +11,8 @@ from sentencepiece import SentencePieceProcessor
 from dragoman.errors import Failure, FailureKind
 from dragoman.providers.drafts.weights import TOKENIZER, model_folder
 
-_BEAM = 4
-_BATCH_TOKENS = 512
+_BATCH_TOKENS = 384
+_MOST_THREADS = 8
 _PLACEHOLDER = "⁇"
 
 # The vocabulary lacks some letters of the languages that it writes. The neighbours of the gap tell which it was.
@@ -34,7 +35,9 @@ class T5:
         folder = model_folder(on_download)
         try:
             self._tokenizer = SentencePieceProcessor(model_file=str(folder / TOKENIZER))
-            self._translator = ctranslate2.Translator(str(folder), device="cpu")
+            # A batch for each thread: the model is too small for threads to share one well.
+            threads = min(os.cpu_count() or 1, _MOST_THREADS)
+            self._translator = ctranslate2.Translator(str(folder), inter_threads=threads, intra_threads=1)
         except (OSError, RuntimeError, ValueError) as error:
             cause = f"The model cannot be loaded: {error}."
             raise Failure(FailureKind.PROVIDER, cause, "Delete this folder and run again.", path=str(folder)) from error
@@ -44,25 +47,26 @@ class T5:
         """Whether it can come out as it went in."""
         return character.isspace() or self._tokenizer.decode(self._tokenizer.encode(character)) == character
 
-    def translate(self, sentences: Sequence[tuple[str, str]]) -> list[list[str]]:
+    def translate(self, sentences: Sequence[tuple[str, str]], beam: int) -> list[list[str]]:
         """Each is the English name of a language, and a text. A translation with an unknown letter is left out."""
         prompts = [f"translate English to {language}: {text}" for language, text in sentences]
         tokens = [[*pieces, "</s>"] for pieces in self._tokenizer.encode(prompts, out_type=str)]
         results = self._translator.translate_batch(
             tokens,
-            beam_size=_BEAM,
-            num_hypotheses=_BEAM,
+            beam_size=beam,
+            num_hypotheses=beam,
             batch_type="tokens",
             max_batch_size=_BATCH_TOKENS,
             max_decoding_length=3 * max(map(len, tokens)),
         )
         return [
-            [text for pieces in result.hypotheses if _PLACEHOLDER not in (text := self._spell(pieces, language))]
+            [text for pieces in result.hypotheses if _PLACEHOLDER not in (text := spell(pieces, language))]
             for (language, _), result in zip(sentences, results, strict=True)
         ]
 
-    def _spell(self, pieces: Sequence[str], language: str) -> str:
-        text = "".join(_PLACEHOLDER if piece.startswith("<") else piece for piece in pieces).replace("▁", " ").strip()
-        for pattern, letter in _SPELLINGS[language].items():
-            text = re.sub(pattern, letter, text)
-        return text
+
+def spell(pieces: Sequence[str], language: str) -> str:
+    text = "".join(_PLACEHOLDER if piece.startswith("<") else piece for piece in pieces).replace("▁", " ").strip()
+    for pattern, letter in _SPELLINGS[language].items():
+        text = re.sub(pattern, letter, text)
+    return text
