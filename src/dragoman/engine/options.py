@@ -21,6 +21,8 @@ class Options:
     refresh: bool = False
     force: bool = False
     adopt: bool = False
+    keep_drafts: bool = False
+    """Take drafts as they are, even if they came from another model."""
     keep_checkpoints: bool = False
     """For a working tree that may be thrown away before it is pushed: a finished item's checkpoints stay too."""
 

@@ -6,7 +6,7 @@ Malformed input and results that cannot be made safe raise `Failure`, with a lin
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 MAX_FILE_BYTES = 20_000_000
 MAX_NESTING = 100
@@ -89,7 +89,7 @@ class Page(Document):
         """Splice in accepted translations, by index. Other passages, and unchanged ones, keep their bytes.
 
         The result has been parsed again and has this page's structure: its `units[i]` is the translation of `units[i]`.
-        A translated heading whose anchor is among `anchors` keeps that anchor, on its own line and outside its passage.
+        A translated heading whose anchor is among `anchors` keeps that anchor, in its line but outside its passage.
         Raises `Unspliceable` if a translation cannot be made to fit.
         """
 
@@ -145,9 +145,14 @@ class CatalogOutput:
     data: bytes
     entries: Mapping[str, Entry]
     """By key, also those with no message in the source. Empty and fuzzy entries are left out."""
+    annotated: bool = field(default=False, kw_only=True)
+    """It holds something of people's besides entries, such as comments or retired messages."""
 
 
 class Catalog(Document):
+    comments: Collection[str] = ()
+    """The source's comments that `render` copies."""
+
     @abstractmethod
     def messages(self, locale: str) -> Sequence[Message]:
         """In the source's order."""
@@ -163,11 +168,13 @@ class Catalog(Document):
         translations: Mapping[str, Sequence[str] | Entry],
         existing: CatalogOutput | None = None,
         retired: Collection[str] = (),
+        inherited: Callable[[str], bool] = lambda comment: False,
     ) -> CatalogOutput:
         """Write the catalog in a locale. The result has been parsed again and checked.
 
         A message gets either accepted translations, one for each of its units, or an entry of `existing`, which is
         kept as it stands, even with a `problem` or from another key. A message with no units may be left out.
         `retired` names entries of `existing` that a person wrote and whose source is gone: these are kept too.
-        So is whatever else people added to `existing`, such as comments and credits.
+        So is whatever else people added to `existing`, such as comments and credits. A comment is not theirs if it
+        was `inherited` from an earlier source.
         """

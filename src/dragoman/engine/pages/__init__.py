@@ -1,0 +1,1 @@
+"""Reuse for pages, whose units are known by their content and their place."""

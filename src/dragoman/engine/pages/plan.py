@@ -1,0 +1,99 @@
+"""Building a page's translation, and the rows that record it."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from dragoman.config.model import Item
+from dragoman.engine.lockfile import Flag, Origin
+from dragoman.engine.pages.blocks import Block, cut
+from dragoman.engine.pages.rows import Row, SourceMark, encode, mark_as_persons, mark_output
+from dragoman.engine.pages.steps import Carry, Follow, Step
+from dragoman.engine.pages.weaving import Tangled, Weaver
+from dragoman.engine.plan import Assembled, Plan, conflict
+from dragoman.errors import Failure
+from dragoman.formats.model import Page, Unspliceable
+from dragoman.formats.registry import parse_page
+
+
+@dataclass(kw_only=True)
+class PagePlan(Plan):
+    item: Item
+    page: Page
+    blocks: Sequence[Block]
+    marks: Sequence[SourceMark]
+    anchors: Collection[str]
+    old: Sequence[Block]
+    """The blocks of the existing translation."""
+    steps: Sequence[Step] = ()
+
+    def assemble(self, translations: Mapping[int, str]) -> Assembled:
+        spliced, given = self._splice(translations)
+        blocks = cut(spliced)
+        if [len(block.slots) for block in blocks] != [len(block.slots) for block in self.blocks]:
+            raise Unspliceable("The translation changed the page's lines.")
+        if self.old and self.steps:
+            for plainly in (False, True):
+                with suppress(Tangled):
+                    return self._weave(Weaver(self.blocks, self.marks, blocks, given, self.old, plainly))
+        if any(_by_person(step) for step in self.steps) or len(given) < len({**self.known, **translations}):
+            raise conflict(self.item, "What people changed in this file does not fit into the changed source.")
+        return self._record(spliced, blocks)
+
+    def _splice(self, translations: Mapping[int, str]) -> tuple[Page, dict[int, str]]:
+        given = {**self.known, **translations}
+        while True:
+            try:
+                return self.page.render(given, self.anchors), given
+            except Unspliceable as misfit:
+                # A translation that stays can do without the splicer: its bytes are in the existing file.
+                if misfit.index not in self._kept_slots() or misfit.index not in given:
+                    raise
+                del given[misfit.index]
+
+    def _kept_slots(self) -> set[int]:
+        follows = (step for step in self.steps if isinstance(step, Follow))
+        return {
+            slot.index
+            for step in follows
+            for slot, fill in zip(self.blocks[step.place].slots, step.fills, strict=True)
+            if not fill.reworded
+        }
+
+    def _weave(self, weaver: Weaver) -> Assembled:
+        pieces = weaver.pieces(self.steps)
+        if not pieces:
+            raise Tangled
+        text = weaver.join(pieces)
+        if text == self.old[0].page.text:
+            page, blocks = self.old[0].page, self.old
+        else:
+            try:
+                page = parse_page(self.item, text.encode())
+            except Failure as failure:
+                raise Tangled from failure
+            blocks = cut(page)
+        if [[slot.passage.text for slot in block.slots] for block in blocks] != [piece.said for piece in pieces]:
+            raise Tangled
+        return self._record(page, blocks)
+
+    def _record(self, page: Page, blocks: Sequence[Block]) -> Assembled:
+        rows = list(self._rows(iter(blocks)))
+        flags = frozenset([Flag.PERSON] if any(row.by_person for row in rows) else [])
+        return Assembled(page.text.encode(), encode(rows), flags)
+
+    def _rows(self, blocks: Iterator[Block]) -> Iterator[Row]:
+        for step in self.steps:
+            if isinstance(step, Carry):
+                outputs = tuple(mark_as_persons(next(blocks)) for _ in step.standing.blocks)
+                yield Row(tuple(self.marks[place] for place in step.places), outputs)
+                continue
+            block, mark = next(blocks), self.marks[step.place]
+            reframed = bool(step.standing and step.standing.row.outputs[0].reframed) and block.shape != mark.shape
+            yield Row((mark,), (mark_output(block, (fill.origin for fill in step.fills), reframed=reframed),))
+
+
+def _by_person(step: Step) -> bool:
+    if isinstance(step, Carry) or (step.standing and step.standing.row.outputs[0].reframed):
+        return True
+    return any(fill.origin is Origin.PERSON and (fill.precedent or fill.localised) for fill in step.fills)

@@ -1,0 +1,146 @@
+"""The rules of reuse for Markdown and plain text."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from dragoman.config.model import Item
+from dragoman.engine.lockfile import Lock, Origin
+from dragoman.engine.pages.blocks import Block, Slot, cut
+from dragoman.engine.pages.filling import Filler
+from dragoman.engine.pages.plan import PagePlan
+from dragoman.engine.pages.precedent import precedents
+from dragoman.engine.pages.reconcile import Standing, reconcile, reconcile_merged
+from dragoman.engine.pages.rows import Row, decode, encode, mark_output, mark_source
+from dragoman.engine.pages.steps import Follow, Order
+from dragoman.engine.plan import (
+    Planner,
+    Policy,
+    Prior,
+    Wording,
+    conflict,
+    displacement_notes,
+    not_held,
+    share_in_common,
+)
+from dragoman.engine.terms import terms_of
+from dragoman.formats.model import Page
+from dragoman.formats.registry import parse_page
+
+
+class PagePlanner(Planner):
+    def __init__(self, item: Item, page: Page, blocks: Sequence[Block], anchors: Collection[str]) -> None:
+        self.item, self._page, self._blocks, self._anchors = item, page, blocks, anchors
+        terms = terms_of(item.settings)
+        self._marks = [mark_source(block, terms) for block in blocks]
+
+    def plan(self, prior: Prior | None, policy: Policy, moved: Mapping[str, Wording]) -> PagePlan:
+        old = self._read(prior.output) if prior else []
+        plan = PagePlan(
+            document=self._page,
+            item=self.item,
+            page=self._page,
+            blocks=self._blocks,
+            marks=self._marks,
+            anchors=self._anchors,
+            old=old,
+        )
+
+        def settled(sources: Collection[str], outputs: Collection[str]) -> bool:
+            return prior is not None and (policy.adopt or prior.evidence.committed_together(sources, outputs))
+
+        order = Order(self.item, self._blocks, self._marks, settled, adopt=policy.adopt)
+        plan.steps, departed = order.arrange(self._standings(prior.lock, old) if prior else [])
+        filler = Filler(self.item, self._page, plan, policy, settled, moved)
+        follows = [step for step in plan.steps if isinstance(step, Follow)]
+        filler.learn([*(step.standing for step in follows if step.standing), *departed])
+        for step in follows:
+            filler.fill(step, self._blocks[step.place], self._marks[step.place])
+        if prior:
+            plan.notes += self._account_for_people(prior, filler, departed)
+        return plan
+
+    def _account_for_people(self, prior: Prior, filler: Filler, departed: Sequence[Standing]) -> list[str]:
+        referenced = {precedent for precedent in filler.referenced if precedent.origin is Origin.PERSON}
+        removed = [precedent for precedent in filler.displaced() if precedent not in referenced]
+        pieces = [(precedent.slot.digest, precedent.block) for precedent in (*referenced, *removed)]
+        blocks = [
+            block
+            for standing in departed
+            for block, mark in zip(standing.blocks, standing.row.outputs, strict=True)
+            if mark.reframed
+        ]
+        pieces += [(piece, block) for block in blocks for piece in block.prints]
+        for piece, block in pieces:
+            if not prior.evidence.holds(piece):
+                raise not_held(self.item, block.line)
+        return displacement_notes(len(referenced), len(removed) + len(blocks))
+
+    def _read(self, output: bytes) -> list[Block]:
+        return cut(parse_page(self.item, output))
+
+    def _standings(self, lock: Lock, blocks: Sequence[Block]) -> list[Standing]:
+        rows = decode(lock.rows)
+        return reconcile_merged(rows, blocks, self._marks) if lock.merged else reconcile(rows, blocks)
+
+    def adopt(self, output: bytes, *, strict: bool) -> list[str] | None:
+        blocks = self._read(output)
+        if _said(blocks) == _said(self._blocks):
+            return None
+        copy = [
+            Row((mark,), (mark_output(block, map(_adopted_origin, block.slots), reframed=False),))
+            for block, mark in zip(self._blocks, self._marks, strict=True)
+        ]
+        standings = reconcile(copy, blocks)
+        if strict:
+            self._require_lined_up(standings)
+        # A block that was never translated is missing. Nobody chose to delete it.
+        kept = [standing.row for standing in standings if standing.blocks or not standing.row.sources[0].slots]
+        return encode(kept)
+
+    def _require_lined_up(self, standings: Sequence[Standing]) -> None:
+        sources, last = iter(self._blocks), None
+        for standing in standings:
+            ours = _roles([next(sources) for _ in standing.row.sources])
+            last = standing.blocks[0] if standing.blocks else last
+            if ours != _roles(standing.blocks) or (ours and not standing.row.one_to_one):
+                cause = "This translation has no lockfile, and here it does not line up with its source."
+                raise conflict(self.item, cause, last.line if last else 1)
+
+    def source_prints(self) -> set[str]:
+        return {piece for block in self._blocks for piece in block.prints}
+
+    def prints(self, output: bytes) -> set[str]:
+        return {piece for block in self._read(output) for piece in block.prints}
+
+    def machine_prints(self, rows: Sequence[str]) -> set[str]:
+        marks = [mark for row in decode(rows) for mark in row.outputs]
+        said = {piece for mark in marks for origin, piece in mark.slots if origin is not Origin.PERSON}
+        return said | {mark.shape for mark in marks if not mark.reframed}
+
+    def overlap(self, rows: Sequence[str]) -> float:
+        theirs = {slot.text for row in decode(rows) for mark in row.sources for slot in mark.slots}
+        return share_in_common(self._texts(), theirs)
+
+    def _texts(self) -> set[str]:
+        return {slot.text for mark in self._marks for slot in mark.slots}
+
+    def departed(self, output: bytes, lock: Lock) -> Iterator[tuple[str, Wording]]:
+        present = self._texts()
+        if all(slot.text in present for row in decode(lock.rows) for mark in row.sources for slot in mark.slots):
+            return
+        for standing in self._standings(lock, self._read(output)):
+            for precedent in precedents(standing):
+                if precedent.source.text not in present and precedent.wording and not precedent.localised:
+                    yield precedent.source.text, Wording(precedent.wording, precedent.origin, precedent.source.terms)
+                    yield from ((key, Wording(text, precedent.origin, "")) for key, text in precedent.nested())
+
+
+def _said(blocks: Sequence[Block]) -> list[str]:
+    return [slot.passage.text for block in blocks for slot in block.slots if slot.passage.translatable]
+
+
+def _roles(blocks: Sequence[Block]) -> list[str]:
+    return [slot.passage.role for block in blocks for slot in block.slots]
+
+
+def _adopted_origin(slot: Slot) -> Origin:
+    return Origin.PERSON if slot.passage.translatable else Origin.MACHINE

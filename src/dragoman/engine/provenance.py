@@ -1,0 +1,103 @@
+"""Finding out which source an existing translation was made from, when its lockfile does not simply say."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from dragoman.config.model import Item, Project
+from dragoman.config.paths import STATE_FOLDER, lock_path
+from dragoman.engine.digests import file_digest
+from dragoman.engine.history import INDEX, History
+from dragoman.engine.lockfile import Flag, Lock, Seal, decode
+from dragoman.engine.plan import Planner
+from dragoman.engine.worktree import Worktree
+from dragoman.errors import Failure
+
+
+@dataclass(frozen=True)
+class Subject:
+    """An item whose translation exists."""
+
+    item: Item
+    source: bytes
+    output: bytes
+    planner: Planner
+    planner_of: Callable[[bytes], Planner]
+
+
+def readable(data: bytes | None) -> Lock | None:
+    with suppress(ValueError):
+        return decode(data or b"")
+    return None
+
+
+def unverified(item: Item) -> Lock:
+    return Lock(item.source, item.locale, flags=frozenset([Flag.UNVERIFIED]))
+
+
+class Provenance:
+    def __init__(self, project: Project, history: History, worktree: Worktree) -> None:
+        self._project, self._history, self._worktree = project, history, worktree
+        # Taken now, before this run writes any lockfile.
+        self._first_run = not (project.root / STATE_FOLDER).exists()
+        self._begun = set() if self._first_run else self._locales_with_lockfiles()
+
+    def _locales_with_lockfiles(self) -> set[str]:
+        begun: set[str] = set()
+        for item in self._project.items:
+            if item.locale not in begun and os.path.exists(f"{self._project.root}/{lock_path(item.target)}"):  # noqa: PTH110
+                begun.add(item.locale)
+        return begun
+
+    def _is_new(self, locale: str) -> bool:
+        """Whether Dragoman has never worked on a locale, so that its translations were there first."""
+        return (self._first_run and not self._history.has_lockfiles) or bool(self._begun and locale not in self._begun)
+
+    def after_checkout(self, subject: Subject, lock: Lock) -> Lock:
+        """If git put back the committed translation but not its lockfile, the committed lockfile is the true one."""
+        path, output = lock_path(subject.item.target), file_digest(subject.output)
+        if (lock.seal and lock.seal.output == output) or os.fsencode(path) not in self._history.uncommitted_lockfiles:
+            return lock
+        committed = readable(self._history.read("HEAD", path))
+        return committed if committed and self._history.holds("HEAD", subject.item.target, subject.output) else lock
+
+    def from_git(self, subject: Subject) -> Lock | None:
+        """A lost lockfile's last version. It is unverified if the translation may have been made after that."""
+        if not self._history.has_lockfiles:
+            return None
+        path = lock_path(subject.item.target)
+        revisions = [INDEX, *self._history.commits(path, "--diff-filter=d", most=3)]
+        lock = next(filter(None, (readable(self._history.read(revision, path)) for revision in revisions)), None)
+        if lock is None or lock.merged:
+            return lock
+        seal = lock.seal or Seal("", "", "")
+        fits = seal.source == file_digest(subject.source) or seal.output == file_digest(subject.output)
+        return (
+            lock
+            if fits or self._history.holds("HEAD", subject.item.target, subject.output)
+            else unverified(subject.item)
+        )
+
+    def without_lockfile(self, subject: Subject) -> Lock | None:
+        """Adopt a translation that has never had a lockfile. `None` if it is only a copy of its source."""
+        item = subject.item
+        if self._worktree.was_written_here(item.target):
+            return unverified(item)
+        if not self._history.holds("HEAD", item.target, subject.output):
+            return adopted(subject, strict=True) if self._is_new(item.locale) else unverified(item)
+        if self._history.is_shallow and not self._is_new(item.locale):
+            return unverified(item)
+        # The source may have moved on since the translation was last committed.
+        commits = self._history.commits(item.target)
+        then = self._history.read(commits[0], item.source) if commits else None
+        if then is not None and file_digest(then) != file_digest(subject.source):
+            with suppress(Failure):
+                return adopted(replace(subject, source=then, planner=subject.planner_of(then)), strict=True)
+        return adopted(subject, strict=True)
+
+
+def adopted(subject: Subject, *, strict: bool) -> Lock | None:
+    rows = subject.planner.adopt(subject.output, strict=strict)
+    seal = Seal(file_digest(subject.source), "", "")
+    return None if rows is None else Lock(subject.item.source, subject.item.locale, seal, rows=rows)

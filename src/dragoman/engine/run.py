@@ -1,0 +1,172 @@
+"""A run: every item that needs it goes through the pipeline, a bounded number at a time."""
+
+import asyncio
+import errno
+from collections.abc import AsyncIterator, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from filelock import FileLock, Timeout
+
+from dragoman.config.model import Project
+from dragoman.engine.delivery import Delivery
+from dragoman.engine.events import Advanced, Event, Finished, Listener, Outcome, Planned, Report, Result, Waiting
+from dragoman.engine.inspection import Inspector
+from dragoman.engine.options import Options, Surroundings
+from dragoman.engine.pipeline import Pipeline, Tools
+from dragoman.engine.scan import Scan, check_models, scan
+from dragoman.engine.scheduler import unexpected
+from dragoman.engine.translator import Translator
+from dragoman.engine.validation import run_command
+from dragoman.engine.worktree import Worktree
+from dragoman.errors import ConfigError, DragomanError, Failure, FailureKind
+
+T = TypeVar("T")
+
+_MOST_OPEN_ITEMS = 256
+_RUN_WIDE = (FailureKind.PROVIDER, FailureKind.CREDIT, FailureKind.CREDENTIALS)
+
+
+async def translate(project: Project, options: Options, surroundings: Surroundings, listener: Listener) -> Report:
+    """Translate what is missing or stale. Cancel it to stop: finished files and checkpoints stay."""
+    check_models(project, options)
+    return await carry_out(await asyncio.to_thread(scan, project, options), surroundings, listener)
+
+
+async def carry_out(work: Scan, surroundings: Surroundings, listener: Listener) -> Report:
+    report = Report()
+
+    def emit(event: Event) -> None:
+        report(event)
+        listener(event)
+
+    emit(Planned(len(work.tasks), len(work.sealed)))
+    if work.idle:
+        return report
+    worktree = Worktree(work.project.root)
+    async with _exclusively(worktree, emit):
+        worktree.recover()
+        exits = AsyncExitStack()
+        translator = Translator(work.options, surroundings, emit, exits)
+        # One thread parses and splices, so that replies and heartbeats never wait for a large file.
+        thread = exits.enter_context(ThreadPoolExecutor(1, "dragoman-parser"))
+
+        async def off_loop(function: Callable[[], T]) -> T:
+            return await asyncio.get_running_loop().run_in_executor(thread, function)
+
+        delivery = Delivery(worktree, surroundings.run_command or run_command)
+        tools = Tools(work.options, Inspector(work, worktree), translator, delivery, worktree, off_loop)
+        try:
+            async with exits:
+                await _Run(work, tools, emit).run()
+        except DragomanError as error:
+            translator.stop(error)
+    if isinstance(translator.stopped_by, ConfigError):
+        raise translator.stopped_by
+    report.stopped_by = translator.stopped_by
+    return report
+
+
+@asynccontextmanager
+async def _exclusively(worktree: Worktree, emit: Listener) -> AsyncIterator[None]:
+    """Two runs in one working tree take turns."""
+    try:
+        worktree.state.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        cause = f"Cannot create {error.filename}: {error.strerror}."
+        raise DragomanError(cause, "Set DRAGOMAN_HOME to a folder that can be written.") from error
+    lock = FileLock(worktree.state / "running")
+    while True:
+        try:
+            lock.acquire(blocking=False)
+            break
+        except Timeout:
+            emit(Waiting("another run is working in this folder", 0.25))
+            await asyncio.sleep(0.25)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@dataclass
+class _Run:
+    work: Scan
+    tools: Tools
+    emit: Listener
+    _done: float = 0
+
+    async def run(self) -> None:
+        translator = self.tools.translator
+        # An empty file is work too.
+        self._total = unopened = sum(task.size + 1 for task in self.work.tasks)
+        opened = wanted = 0
+        places = asyncio.Semaphore(_MOST_OPEN_ITEMS)
+        async with asyncio.TaskGroup() as group:
+            for task in self.work.tasks:
+                await places.acquire()
+                await translator.room()
+                if translator.stopped_by:
+                    break
+                unopened, opened = unopened - task.size - 1, opened + task.size + 1
+                pipeline = Pipeline(task, self.tools, self._advance)
+                with self._reporting(pipeline):
+                    wanted += await pipeline.inspect()
+                    await pipeline.begin(upcoming=unopened * wanted / opened)
+                    group.create_task(self._finish(pipeline, places))
+                    continue
+                places.release()
+            translator.wind_up()
+        await translator.drain()
+        if not translator.stopped_by:
+            self._clear_orphans()
+
+    async def _finish(self, pipeline: Pipeline, places: asyncio.Semaphore) -> None:
+        with self._reporting(pipeline):
+            if finished := await pipeline.finish():
+                self.emit(finished)
+        pipeline.advance_to_end()
+        places.release()
+
+    def _advance(self, size: float) -> None:
+        self._done += size
+        self.emit(Advanced(min(self._done / self._total, 1)))
+
+    @contextmanager
+    def _reporting(self, pipeline: Pipeline) -> Iterator[None]:
+        """Whatever goes wrong with one item costs no other its result."""
+        try:
+            yield
+        except Exception as error:
+            pipeline.advance_to_end()
+            failure = self._failure_of(pipeline.task.item.target, error)
+            if failure and (pipeline.started or failure.kind not in _RUN_WIDE):
+                item = pipeline.task.item
+                outcome = Outcome(item.source, item.target, item.locale, Result.FAILED, failure)
+                self.emit(Finished(outcome, pairs=pipeline.rejected))
+
+    def _failure_of(self, target: str, error: Exception) -> Failure | None:
+        """`None` for what is the whole run's trouble and not the item's."""
+        if isinstance(error, OSError):
+            cause = f"Cannot write {target}: {error.strerror}."
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EROFS):
+                return Failure(FailureKind.UNKNOWN, cause, "Make it writable and run again.", path=target)
+            error = DragomanError(cause, "Make room on the disk and run again. Finished work is kept.")
+        if not isinstance(error, DragomanError):
+            error = unexpected(error)
+        if not isinstance(error, Failure) or error.kind in _RUN_WIDE:
+            self.tools.translator.stop(error)
+            return error if isinstance(error, Failure) else None
+        error.path = error.path or target
+        return error
+
+    def _clear_orphans(self) -> None:
+        for outcome, output in self.tools.inspector.deserted():
+            try:
+                changes = self.tools.worktree.remove(outcome.target, output) if outcome.result is Result.REMOVED else {}
+                self.emit(Finished(outcome, changes))
+            except (Failure, OSError) as error:
+                if failure := self._failure_of(outcome.target, error):
+                    self.emit(Finished(replace(outcome, result=Result.FAILED, failure=failure)))

@@ -1,0 +1,81 @@
+"""Running a project's validation command on a candidate."""
+
+import asyncio
+import os
+import signal
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from dragoman.config.model import Item, Validation
+from dragoman.engine.options import Command
+from dragoman.errors import ConfigError, Failure, FailureKind
+
+_DEFAULT_SECONDS = 300
+_MESSAGE_BYTES = 2000
+_ALLOWED = (
+    *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "TMPDIR", "TEMP", "TMP", "TZ", "TERM", "CI"),
+    *("LANG", "LANGUAGE", "LC_*", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
+    *("VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_ROOT", "PYENV_VERSION", "PYTHONPATH", "NVM_DIR", "NODE_PATH", "PNPM_HOME"),
+    *("VOLTA_HOME", "CARGO_HOME", "RUSTUP_HOME", "GOROOT", "GOPATH", "GOCACHE", "JAVA_HOME", "GRADLE_USER_HOME"),
+    *("GEM_HOME", "GEM_PATH", "RBENV_ROOT", "MIX_HOME", "HEX_HOME", "FLUTTER_ROOT", "PUB_CACHE", "DOTNET_ROOT"),
+    *("ASDF_DIR", "ASDF_DATA_DIR", "MISE_DATA_DIR", "SYSTEMROOT", "USERPROFILE", "PATHEXT", "COMSPEC"),
+)
+
+
+def allowed_environment(environment: Mapping[str, str]) -> dict[str, str]:
+    """What a command may see: nothing that could be a key, unless the operator names it."""
+    patterns = (*_ALLOWED, *environment.get("DRAGOMAN_VALIDATION_ENV", "").replace(",", " ").split())
+    return {name: value for name, value in environment.items() if any(fnmatchcase(name, each) for each in patterns)}
+
+
+def command_for(root: Path, item: Item, validation: Validation) -> Command:
+    variables = {
+        "L10N_SOURCE_PATH": str(root / item.source),
+        "L10N_TARGET_PATH": str(root / item.target),
+        "L10N_LOCALE": item.locale,
+        "L10N_DOC_PATH": str(root / validation.declared_in),
+    }
+    return Command(validation.command, root / validation.folder, allowed_environment(os.environ) | variables, root)
+
+
+async def run_command(command: Command) -> str | None:
+    """Returns `None` if the command accepts, or else the end of what it printed."""
+    seconds = _time_limit()
+    # A file, unlike a pipe, is not held open by a process that the command leaves behind.
+    with tempfile.TemporaryFile() as printed:
+        try:
+            process = await asyncio.create_subprocess_exec(
+                *command.arguments,
+                cwd=command.folder,
+                env=command.environment,
+                stdin=asyncio.subprocess.DEVNULL,
+                stdout=printed,
+                stderr=printed,
+                start_new_session=True,
+            )
+        except OSError as error:
+            cause = f"Cannot run the validation command {command.arguments[0]}: {error.strerror}."
+            raise Failure(FailureKind.VALIDATION_COMMAND, cause, "Check `validation` in L10N.md.") from error
+        try:
+            status = await asyncio.wait_for(process.wait(), seconds)
+        except TimeoutError:
+            cause = f"The validation command did not finish in {seconds:g} seconds."
+            next_step = "Make it quicker, or raise DRAGOMAN_VALIDATION_TIMEOUT."
+            raise Failure(FailureKind.VALIDATION_COMMAND, cause, next_step) from None
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
+            await process.wait()
+        printed.seek(max(printed.seek(0, os.SEEK_END) - _MESSAGE_BYTES, 0))
+        message = printed.read().decode(errors="replace").strip()
+    return (message or f"It exited with status {status} and printed nothing.") if status else None
+
+
+def _time_limit() -> float:
+    try:
+        return float(os.environ.get("DRAGOMAN_VALIDATION_TIMEOUT") or _DEFAULT_SECONDS)
+    except ValueError:
+        raise ConfigError("DRAGOMAN_VALIDATION_TIMEOUT is not a number.", "Give it in seconds.") from None
