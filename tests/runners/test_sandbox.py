@@ -78,6 +78,19 @@ async def test_what_a_command_writes_never_reaches_the_worker(run, docs):
     assert await run("test -s docs/first.md") is None
 
 
+async def test_no_process_outlives_its_command(run):
+    assert await run("setsid flock lock sleep 600 & until ! flock -n lock true; do :; done") is None
+    assert await run("flock -n lock true") is None
+
+
+async def test_arguments_stay_text(bubblewrap, database, docs):
+    arguments = ["sh", "-c", 'printf "[%s]" "$@"; false', "sh", "a b", "$HOME", "*", "", "--bind"]
+    with Sandbox(database) as sandbox:
+        assert (
+            await sandbox(Command(arguments, docs.root, {"PATH": os.defpath}, docs.root)) == "[a b][$HOME][*][][--bind]"
+        )
+
+
 async def test_a_command_that_cannot_start_is_no_rejection(bubblewrap, database, docs):
     with Sandbox(database) as sandbox, pytest.raises(Failure, match="DRAGOMAN_SANDBOX_PATHS"):
         await sandbox(Command(["no-such-program"], docs.root, {"PATH": os.defpath}, docs.root))

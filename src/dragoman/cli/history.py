@@ -15,13 +15,13 @@ _TRIGGERS = {
     Trigger.LOST_WORKER: "continues after a lost worker",
     Trigger.RELEASE: "continues after an engine release",
 }
-_INTERNAL = ("token", "stop_requested_at", "account_id")
+_INTERNAL = ("token", "stop_requested_at", "account_id", "cost")
 
 
 def session_json(session: Session) -> dict[str, object]:
     shown = {name: value for name, value in asdict(session).items() if name not in _INTERNAL}
     times = {name: value.isoformat() for name, value in shown.items() if isinstance(value, datetime)}
-    return shown | times | {"cost": None if session.cost is None else float(session.cost)}
+    return shown | times | {"cost_usd": None if session.cost is None else float(session.cost)}
 
 
 def history_lines(sessions: Sequence[Session], project_names: Mapping[int, str]) -> Iterator[str]:

@@ -67,6 +67,7 @@ async def _run(run: CommandLineRun, signals: list[int]) -> Story:
 def _json(story: Story) -> dict[str, object]:
     sessions = {session.id: session for session in [*(attempt.session for attempt in story.attempts), story.last]}
     return summary_json(story.report) | {
+        "interrupted": story.interrupted,
         "branch": BRANCH,
         "pushed": story.pushed,
         "pull_request_url": story.pull_request_url,

@@ -5,10 +5,10 @@ The command gets a copy of the working tree and the system's programs. It has no
 
 import asyncio
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
@@ -17,6 +17,7 @@ from dragoman.engine.options import Command
 from dragoman.engine.validation import run_command
 from dragoman.errors import Failure, FailureKind
 from dragoman.home import home
+from dragoman.publishing.clone import in_thread
 from dragoman.runners.mirror import Mirror, relocated
 from dragoman.store.database import Database
 
@@ -28,6 +29,9 @@ _SCRATCH = ("--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--setenv", "
 _PROGRAMS = ("/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share", "/usr/include")
 _LOCAL_PROGRAMS = ("/usr/local/bin", "/usr/local/lib", "/usr/local/share", "/bin", "/sbin", "/lib", "/lib64")
 _SETTINGS = ("/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime", "/etc/passwd", "/etc/group", "/etc/fonts")
+# The system ends every other process of the sandbox before its first one counts as ended. No argument is expanded.
+_INIT = ("--as-pid-1", "--", "/bin/sh", "-c", '/usr/bin/env -- "$@"; exit $?', "sh")
+_NOT_STARTED = re.compile("(?:bwrap|/usr/bin/env): (.*)")
 
 
 class Sandbox:
@@ -47,27 +51,32 @@ class Sandbox:
 
     async def require(self) -> None:
         """Fail before any request is paid for if commands cannot be isolated here."""
-        arguments = [*self._walls(), "--", "true"]
+        arguments = [*self._walls(), *_INIT, "true"]
         if message := await run_command(Command(arguments, Path("/"), {"PATH": os.defpath}, Path("/"))):
-            raise _unavailable(f"bubblewrap does not work here: {message}")
+            raise _unavailable(f"bubblewrap does not work here ({message}).")
 
     async def __call__(self, command: Command) -> str | None:
         async with self._turn:
-            self._mirror = self._mirror or Mirror(self._scratch())
-            copied = await asyncio.to_thread(self._mirror.prepare, command)
-            inside = relocated(copied, WORKSPACE)
-            workspace = ["--bind", str(copied.root), str(WORKSPACE), "--chdir", str(inside.folder)]
-            arguments = [*self._walls(), *workspace, "--", *command.arguments]
-            message = await run_command(replace(inside, arguments=arguments, folder=copied.root, root=copied.root))
-        if message and "bwrap: " in message:
+            # A command that was killed may leave processes for a moment, so its copy is not used again.
+            mirror, self._mirror = self._mirror or Mirror(self._scratch()), None
+            message = await self._run(await in_thread(mirror.prepare, command))
+            self._mirror = mirror
+        if found := _NOT_STARTED.fullmatch(message or ""):
             raise Failure(
                 FailureKind.VALIDATION_COMMAND,
-                f"The validation command cannot start in the server's sandbox: {message.rpartition('bwrap: ')[2]}",
+                f"The validation command cannot start in the server's sandbox ({found[1]}).",
                 "Check that it is executable. The operator can add a toolchain's folder to DRAGOMAN_SANDBOX_PATHS.",
             )
         return message
 
+    async def _run(self, copied: Command) -> str | None:
+        inside = relocated(copied, WORKSPACE)
+        workspace = ["--bind", str(copied.root), str(WORKSPACE), "--chdir", str(inside.folder)]
+        arguments = [*self._walls(), *workspace, *_INIT, *inside.arguments]
+        return await run_command(Command(arguments, copied.root, inside.environment, copied.root))
+
     def _scratch(self) -> Path:
+        self._cleanup.close()
         folder = copies_folder()
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         made = TemporaryDirectory(dir=folder, ignore_cleanup_errors=True)
