@@ -90,7 +90,7 @@ SITES = {
                 "/garden/care.html": _CARE,
                 "/": ("My great project tagline", "Feature A"),
                 "/api-examples.html": ("This page demonstrates",),
-                "/markdown-examples.html": ("This is an info box.",),
+                "/markdown-examples.html": ("This page demonstrates",),
             },
         ),
     ),
