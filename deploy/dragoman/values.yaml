@@ -48,6 +48,8 @@ job:
   env: []
   # The container that runs validation commands.
   validator:
+    # For each command.
+    timeoutSeconds: 300
     resources:
       requests: {cpu: 10m, memory: 64Mi}
       limits: {cpu: "2", memory: 2Gi}

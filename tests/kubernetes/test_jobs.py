@@ -73,7 +73,7 @@ async def test_a_job_is_pinned_and_confined_and_holds_only_its_own_accounts_keys
     given = json.dumps([installation.kubelet.environment(pod), installation.kubelet.secret(job.metadata.name)])
     assert "sk-operator" in given and installation.job_url in given
     assert not any(secret in given for secret in ("sk-neighbour", SECRET_KEY, installation.database.url, "KUBECONFIG"))
-    assert list(installation.kubelet.environment(pod, validator)) == ["TMPDIR"]
+    assert list(installation.kubelet.environment(pod, validator)) == ["TMPDIR", "DRAGOMAN_VALIDATION_TIMEOUT"]
     mounts = {mount.name: bool(mount.readOnly) for mount in validator.volumeMounts}
     assert mounts == {"clone": True, "socket": False, "validator-tmp": False}
     assert not pod.spec.shareProcessNamespace
@@ -191,7 +191,7 @@ async def test_a_job_that_passes_its_deadline_is_continued(installation, history
 
     def end_the_pod():
         for pod in installation.client.list(Pod, labels={"job-name": f"{NAME}-{session.id}"}):
-            if pod.metadata.deletionTimestamp:
+            if pod.metadata.deletionTimestamp and pod.status.phase != "Failed":
                 installation.kubelet.report(pod, phase="Failed")
         return any(condition.type == "Failed" for condition in installation.jobs()[0].status.conditions or ())
 

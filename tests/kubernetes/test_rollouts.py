@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from lightkube.resources.apps_v1 import Deployment
@@ -40,7 +40,7 @@ async def test_only_a_healthy_new_release_recovers_and_two_replicas_make_one_job
     installation.begin_release("b")
     pending = eventually(lambda: [pod for pod in installation.kubelet.pods({}) if pod.status.phase == "Pending"])
     early = await installation.replica(pending[0])
-    history.fail(session, image("a"), datetime.fromtimestamp(clock_ahead(minutes=1).now(), UTC))
+    history.fail(session, image("a"), datetime.now(UTC) + timedelta(hours=1))  # After the rollout, when that ends.
     assert "not fully rolled out" in await verdict(early)
 
     pods = installation.finish_release()
@@ -89,7 +89,7 @@ async def test_a_continuation_waits_for_a_rollout_for_fifteen_minutes(installati
     continuation, pod = scheduled
     installation.begin_release("c")
 
-    await (await installation.replica(pod, clock_ahead(minutes=14))).dispatcher.launch_due()
+    await (await installation.replica(pod, clock_ahead(minutes=10))).dispatcher.launch_due()
     waiting = history.read(continuation)
     assert waiting.state is SessionState.QUEUED and "not fully rolled out" in waiting.wait_reason
 

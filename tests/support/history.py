@@ -22,10 +22,10 @@ class History:
             return function(connection, *arguments, **options)
 
     def queue(self, at=None):
-        """By default a minute ago: Kubernetes gives a rollout's time in whole seconds."""
+        """By default an hour ago, and so before any rollout of the test."""
         from dragoman.sessions import lifecycle
 
-        return self.do(lifecycle.enqueue, self.project, at or datetime.now(UTC) - timedelta(minutes=1))
+        return self.do(lifecycle.enqueue, self.project, at or datetime.now(UTC) - timedelta(hours=1))
 
     def fail(self, session, engine, at=None, kinds=(FailureKind.MARKDOWN_UNIT,), ending=None):
         """Run a queued session to a failure, with a translated item and a failed one of each kind."""

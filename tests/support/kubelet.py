@@ -7,6 +7,8 @@ import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
+from tests.support.programs import eventually
+
 
 class Kubelet:
     """A container gets its manifest's variables and volumes, and nothing else of the test's environment.
@@ -96,9 +98,11 @@ class Kubelet:
         self.client.close()
 
     def secret(self, name):
+        """Waits for it, as a kubelet does."""
         from lightkube.resources.core_v1 import Secret
 
-        return {key: base64.b64decode(value).decode() for key, value in self.client.get(Secret, name).data.items()}
+        [secret] = eventually(lambda: list(self.client.list(Secret, fields={"metadata.name": name})))
+        return {key: base64.b64decode(value).decode() for key, value in secret.data.items()}
 
     def _value(self, pod, container, variable):
         if not variable.valueFrom:

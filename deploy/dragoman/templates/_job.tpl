@@ -43,6 +43,9 @@ spec:
           args: [validator, /run/validator/socket]
           env:
             - {name: TMPDIR, value: /tmp}
+            {{- with .Values.job.validator.timeoutSeconds }}
+            - {name: DRAGOMAN_VALIDATION_TIMEOUT, value: "{{ int . }}"}
+            {{- end }}
           resources: {{ toJson .Values.job.validator.resources }}
           {{- include "dragoman.containerSecurity" . | nindent 10 }}
           volumeMounts:
