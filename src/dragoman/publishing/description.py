@@ -18,7 +18,7 @@ _OWN_PART = re.compile(
     rf"<!-- dragoman:begin (\d{{1,18}}) (\d{{1,18}}) (\d{{1,9}}\.\d{{6}}|unknown) -->.*?{_END}", re.S
 )
 # What makes a mention, a reference that can close an issue, an order to skip checks, or one of our markers.
-_ACTIVE = re.compile(r"(?<=[@#!])(?=[\w-])|(?<=:)(?=//)|(?<=\bGH)(?=-)|(?<=\[)(?=(skip|ci|no|actions)\b)", re.I)
+_ACTIVE = re.compile(r"(?<=[@#!])(?=[\w-])|(?<=:)(?=//)|(?<=GH)(?=-)|(?<=\[)(?=(skip|ci|no|actions)\b)", re.I)
 _INTRODUCTION = (
     "Dragoman keeps this pull request up to date with the default branch. "
     "To correct a translation, commit to this branch: what a person changed stays."

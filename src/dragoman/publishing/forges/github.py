@@ -93,7 +93,7 @@ def _app_jwt(app: GitHubApp, now: float) -> str:
 
     claims = {"iat": int(now) - 60, "exp": int(now) + 5 * 60, "iss": app.app_id}
     try:
-        return jwt.encode(claims, app.private_key, algorithm="RS256")
+        return jwt.encode(claims, jwt.Key.load(app.private_key, "RS256"), algorithm="RS256")
     except (jwt.PyJWTError, ValueError, TypeError, AttributeError):
         raise ConfigError(
             "The GitHub App's key is no RSA private key.", "Give the whole text of the App's .pem file."
