@@ -8,6 +8,7 @@ from dragoman.web.actions.shapes import Id
 from dragoman.web.pages.visit import Visit, go_to, page_router
 from dragoman.web.refusals import Invalid
 
+CARDS = 10
 RECENT_SESSIONS = 8
 
 router = page_router()
@@ -15,7 +16,7 @@ router = page_router()
 
 @router.get("/")
 def list_projects(visit: Visit) -> Response:
-    wanted = visit.read_query(projects.ProjectFilter)
+    wanted = visit.read_query(projects.ProjectFilter, limit=CARDS)
     found = projects.list_projects(visit.caller, wanted)
     if found.items or wanted.search or wanted.cursor:
         return visit.show("projects.html", projects=found)
