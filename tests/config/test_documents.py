@@ -117,6 +117,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\
         ("sources:\n  a.md: '{local}/a.md'", 3, "unknown placeholder {local}"),
         ("sources:\n  a.md: '{locale/a.md'", 3, "lone brace"),
         ("sources:\n  '{1..9999}.md': x", 3, "cannot be used"),
+        ("sources:\n  a.md: '*a*a*a*a*.md'", 3, "too often"),
         ("target_path: x", 2, "no `sources` beside it"),
         ("targets:\n  - de\n  - German", 4, "`German` is not a locale code"),
         ("targets: [../x]", 2, "not a locale code"),

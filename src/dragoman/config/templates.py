@@ -16,6 +16,8 @@ _LOCALE_PLACEHOLDERS = {"{locale}": str, "{lang}": str} | {
 _ANY_LOCALE = r"[a-z]{2,3}(?:[-_][A-Za-z]{4})?(?:[-_](?:[A-Za-z]{2}|[0-9]{3}))?(?:@[a-z]+)?"
 _SOURCE_PLACEHOLDERS = {"{relpath}": ".+?", "{basename}": "[^/]+?", "*": "[^/]+?", "{ext}": "[^/.]+", "**/": "(?:.+/)?"}
 """What each may stand for in a translation's path."""
+# Each one more multiplies the ways in which a path can fit a template's shape.
+_MAX_SOURCE_PLACEHOLDERS = 4
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,8 @@ def parse_template(text: str, folder: str, place: Place) -> Template:
             "Write it like docs/{locale}/{relpath}.",
         )
     text = re.sub(r"\*\*$", "{relpath}", text)
+    if sum(key in _SOURCE_PLACEHOLDERS for key in _PLACEHOLDER.findall(text)) > _MAX_SOURCE_PLACEHOLDERS:
+        raise place.error(f"The target {text} repeats the source's path too often.", "Write a simpler one.")
     name = text.rpartition("/")[2]
     if not (name.endswith("{relpath}") or split_extension(name.lstrip("."))[1]):
         text += "/{relpath}"

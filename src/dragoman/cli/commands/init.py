@@ -10,7 +10,12 @@ from dragoman.cli.terminal import say_json
 
 @click.command()
 @click.option(
-    "--locale", "locales", multiple=True, metavar="L", help="A locale to translate into. Repeat it, or use commas."
+    "--locale",
+    "-l",
+    "locales",
+    multiple=True,
+    metavar="L",
+    help="A locale to translate into. Repeat it, or use commas.",
 )
 @click.option("--model", metavar="M", help="The model, such as openai/gpt-5. By default, one whose key is set.")
 @click.option("--source-language", metavar="L", help="The language of the sources. By default the site's own, or en.")
@@ -22,9 +27,9 @@ def command(
     """Find the docs and catalogs here and write an L10N.md for them."""
     from dragoman.cli.setup import report
     from dragoman.cli.setup.choices import choose_locales, choose_model
+    from dragoman.cli.setup.writing import require_absent, write_documents
     from dragoman.config.layouts.proposal import propose
     from dragoman.config.layouts.survey import survey
-    from dragoman.config.layouts.writing import require_absent, write_documents
     from dragoman.config.loading import load_project
 
     folder = Path.cwd()

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 
 import click
 
+from dragoman.cli.selection import split_locales
 from dragoman.config.layouts.survey import Survey
 from dragoman.config.locales import english_name, language, normalise, require_locale
 from dragoman.errors import ConfigError, DragomanError
@@ -22,12 +23,12 @@ _FIRST_MODELS = (
 
 def choose_locales(given: Sequence[str], found: Survey, *, ask: bool) -> tuple[list[str], str]:
     if given:
-        return _parse(",".join(given), found.source_language), ""
+        return _parse(given, found.source_language), ""
     if found.locales:
         return found.locales, "The locales are those that the project has already."
     default = "en" if language(found.source_language) != "en" else "de"
     if ask:
-        return _parse(click.prompt("Translate into which locales?", default=default), found.source_language), ""
+        return _parse([click.prompt("Translate into which locales?", default=default)], found.source_language), ""
     return [default], f"No --locale was given, so the target is {english_name(default)}. Change `targets` for others."
 
 
@@ -44,8 +45,8 @@ def choose_model(given: str | None, source_language: str, locales: Sequence[str]
     return PSEUDO, f"No provider's key is set, so the model is {PSEUDO}, which only shows the layout. {advice}"
 
 
-def _parse(text: str, source_language: str) -> list[str]:
-    locales = [require_locale(locale) for locale in text.replace(",", " ").split()]
+def _parse(given: Sequence[str], source_language: str) -> list[str]:
+    locales = [require_locale(locale) for locale in split_locales(given)]
     if others := [locale for locale in locales if normalise(locale) != normalise(source_language)]:
         return others
     raise ConfigError(f"There is no locale but the source language, {source_language}.", "Name one, as in --locale ja.")

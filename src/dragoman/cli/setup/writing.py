@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dragoman.config.documents import guidance_in
 from dragoman.config.paths import require_inside
+from dragoman.engine import files
 from dragoman.errors import ConfigError
 
 _GUIDANCE = "Write clearly, and keep the tone of the source.\n"
@@ -21,13 +22,10 @@ def write_documents(folder: Path, settings: Mapping[str, str]) -> None:
     for path in settings:
         require_inside(folder, path)
     for index, (path, lines) in enumerate(settings.items()):
-        file = folder / path
+        # Bytes that are no UTF-8 are carried over as they are.
+        old = (files.read(folder, path) or b"").decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
+        guidance = guidance_in(old) or ("" if index else _GUIDANCE)
         try:
-            old = file.read_text("utf-8-sig", "surrogateescape") if file.exists() else ""
-            guidance = guidance_in(old) or ("" if index else _GUIDANCE)
-            draft = file.with_name(f".{file.name}.new")
-            with draft.open("x", encoding="utf-8", errors="surrogateescape", newline="\n") as output:
-                output.write(f"---\n{lines}\n---\n{guidance}")
-            draft.replace(file)
+            files.replace(folder, path, f"---\n{lines}\n---\n{guidance}".encode(errors="surrogateescape"))
         except OSError as error:
-            raise ConfigError(f"Cannot write the file: {error}.", "Check the folder.", path=path) from error
+            raise ConfigError(f"Cannot write the file: {error.strerror}.", "Check the folder.", path=path) from error
