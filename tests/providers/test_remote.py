@@ -7,9 +7,9 @@ import pytest
 
 from dragoman.errors import ConfigError, Failure, FailureKind
 from dragoman.home import home
-from dragoman.providers import transport
+from dragoman.providers import pacer, transport
 from dragoman.store.database import Database, DatabaseFault
-from tests.support.programs import free_port
+from tests.support.programs import eventually, free_port
 from tests.support.provider import (
     BAD_KEY,
     KEY,
@@ -74,6 +74,22 @@ async def test_what_no_retry_can_mend_stops_all_at_once(provider, make_client, a
     for result in [*await many(client, asking(), 2), *await many(client, asking(), 1)]:
         assert result.kind is kind if kind else isinstance(result, ConfigError)
     assert len(provider.requests) == 2
+
+
+async def test_a_rejected_key_meets_only_the_opening_requests(provider, make_client, asking, monkeypatch):
+    monkeypatch.setattr(pacer, "_OPENING_SECONDS", 60)
+    provider.fault = lambda exchange: BAD_KEY
+    results = await many(make_client(), asking(), 64)
+    assert {result.kind for result in results} == {FailureKind.CREDENTIALS} and len(provider.requests) == 32
+
+
+async def test_a_slow_provider_gets_the_rest_before_it_has_answered(provider, make_client, asking, monkeypatch):
+    monkeypatch.setattr(pacer, "_OPENING_SECONDS", 0)
+    provider.fault = lambda exchange: Hang()
+    requests = asyncio.create_task(many(make_client(), asking(), 64))
+    await asyncio.to_thread(eventually, lambda: len(provider.requests) == 64)
+    requests.cancel()
+    await asyncio.wait([requests])
 
 
 async def test_a_rejected_schema_is_left_out_from_then_on(provider, make_client, asking):

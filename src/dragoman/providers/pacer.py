@@ -23,6 +23,8 @@ from dragoman.store.database import Database
 if TYPE_CHECKING:
     from sqlalchemy import Connection
 
+_OPENING_REQUESTS = 32
+_OPENING_SECONDS = 0.4
 _REFRESH_SECONDS = 0.15
 _WORTH_TELLING_SECONDS = 0.4
 
@@ -49,13 +51,54 @@ class Pacer:
         self._unshared: list[_Change] = []
         self._queue: list[tuple[int, int, asyncio.Future[Ticket]]] = []
         self._arrivals = itertools.count()
+        self._turns = 0
+        self._opened = asyncio.Event()
         self._news = asyncio.Event()
         self._stopped = asyncio.Event()
         self._error: Exception | None = None
         self._keeper: asyncio.Task[None] | None = None
 
     async def turn(self, failures: int) -> Ticket:
-        """Wait for leave to send. The request that failed most often goes first, so that it ends either way."""
+        """Wait for leave to send. The provider gets a moment to refuse the opening requests before the rest follow."""
+        self._turns += 1
+        if self._turns > _OPENING_REQUESTS:
+            await self._opened.wait()
+        try:
+            return await self._ticket(failures)
+        finally:
+            if not self._opened.is_set():
+                asyncio.get_running_loop().call_later(_OPENING_SECONDS, self._opened.set)
+
+    async def pause(self, seconds: float) -> None:
+        """Hold back one request, unless all are stopped meanwhile."""
+        await self._sleep(seconds, unless=self._stopped)
+        self._raise_if_stopped()
+
+    def refused(self, ticket: Ticket, hint: float) -> None:
+        self._change(partial(pacing.after_refusal, now=self._now(), ticket=ticket, hint=hint, jitter=random.random()))
+
+    def succeeded(self) -> None:
+        self._opened.set()
+        self._change(partial(pacing.after_success, now=self._now()))
+
+    def stop(self, error: Exception) -> None:
+        """Every request that waits, or comes later, raises `error`."""
+        self._error = self._error or error
+        self._stopped.set()
+        self._opened.set()
+        while waiter := self._next_waiter():
+            waiter.set_exception(self._error)
+
+    async def close(self) -> None:
+        """Waits only if the other processes have yet to hear of a change."""
+        self._stopped.set()
+        if self._keeper:
+            if not self._unshared:
+                self._keeper.cancel()
+            await asyncio.wait([self._keeper])
+
+    async def _ticket(self, failures: int) -> Ticket:
+        """The request that failed most often goes first, so that it soon ends one way or the other."""
         self._raise_if_stopped()
         if not self._keeper:
             self._is_read = self._database.is_new
@@ -67,32 +110,6 @@ class Pacer:
             self._news.set()
         heapq.heappush(self._queue, (-failures, next(self._arrivals), waiter))
         return await waiter
-
-    async def pause(self, seconds: float) -> None:
-        """Hold back one request, unless all are stopped meanwhile."""
-        await self._sleep(seconds, unless=self._stopped)
-        self._raise_if_stopped()
-
-    def refused(self, ticket: Ticket, hint: float) -> None:
-        self._change(partial(pacing.after_refusal, now=self._now(), ticket=ticket, hint=hint, jitter=random.random()))
-
-    def succeeded(self) -> None:
-        self._change(partial(pacing.after_success, now=self._now()))
-
-    def stop(self, error: Exception) -> None:
-        """Every request that waits, or comes later, raises `error`."""
-        self._error = self._error or error
-        self._stopped.set()
-        while waiter := self._next_waiter():
-            waiter.set_exception(self._error)
-
-    async def close(self) -> None:
-        """Waits only if the other processes have yet to hear of a change."""
-        self._stopped.set()
-        if self._keeper:
-            if not self._unshared:
-                self._keeper.cancel()
-            await asyncio.wait([self._keeper])
 
     def _now(self) -> float:
         return self._clock.now() + (self._skew or 0)
