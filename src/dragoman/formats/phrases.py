@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from dragoman.formats.html import check_html, check_persons_html
 from dragoman.formats.model import Rejected, Unit
-from dragoman.formats.variables import Family, Syntax, Variable, is_date_format, split_variables
+from dragoman.formats.variables import Family, Syntax, Variable, has_signs, is_date_format, split_variables
 
 MAX_COMMENT = 500
 
@@ -92,10 +92,11 @@ def find_problem(phrase: Phrase, translation: str) -> str | None:
 def _check_variables(phrase: Phrase, translation: str, *, by_person: bool) -> None:
     wanted, source_rest = split_variables(phrase.text, phrase.syntax)
     found, rest = split_variables(translation, phrase.syntax)
-    _check_signs(phrase.syntax, wanted, source_rest, rest)
-    if not wanted and not found:
+    if phrase.syntax.doubled or has_signs(rest):
+        _check_signs(phrase.syntax, wanted, source_rest, rest)
+    if wanted == found:
         return
-    is_date = not phrase.syntax.printf and is_date_format(wanted)
+    is_date = is_date_format(wanted)
     if is_date and by_person:
         return
     if not phrase.syntax.printf and not any(variable.family is Family.PRINTF for variable in wanted):
@@ -104,7 +105,7 @@ def _check_variables(phrase: Phrase, translation: str, *, by_person: bool) -> No
     if by_person and any(variable.is_unnumbered for variable in wanted):
         found = _in_argument_order(found)
     _check_presence(phrase, wanted, found, by_name=by_person)
-    if not is_date:
+    if phrase.syntax.printf or not is_date:
         _check_order(phrase, wanted, found)
 
 

@@ -1,14 +1,14 @@
 """Finding what a program fills in or interprets in a message: variables of every family, and HTML tags."""
 
 import re
-from enum import Enum
+from enum import StrEnum
 from functools import cache
 from typing import NamedTuple
 
 from dragoman.formats.model import Span
 
 
-class Family(Enum):
+class Family(StrEnum):
     NAMED = "named"
     """`{{x}}`, `$t(x)`, `%{x}`, `%<x>s`, `${x}`, `$X$`, `@:x`"""
     BRACE = "brace"
@@ -86,8 +86,9 @@ _PROTECTED = re.compile(
     "|".join((HTML_TAG.pattern, _NAMED, _SIGNED_BRACE, _BRACE, "%%", _LIKELY_PRINTF, _ENTITY, _ADDRESS, _OTHERS)),
     re.VERBOSE,
 )
-_SIGN = re.compile(r"[%{$@#~]")
+_SIGN = re.compile(r"[%{}$@#~]")
 _DATE_FIELD = re.compile(r"%-?[aAbBCDHIjklmMnPRSTUVWyYzZ]")
+_FIRST_WORD = re.compile(r"[A-Za-z]++(?: |\Z)")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -98,7 +99,7 @@ def protected_spans(text: str) -> list[Span]:
 
 def has_prose(text: str) -> bool:
     """Whether there is a letter outside the protected spans."""
-    return _LETTER.search(_PROTECTED.sub("", text)) is not None
+    return bool(_FIRST_WORD.match(text) or _LETTER.search(_PROTECTED.sub("", text)))
 
 
 def is_date_format(variables: list[Variable]) -> bool:
@@ -108,11 +109,19 @@ def is_date_format(variables: list[Variable]) -> bool:
 
 def split_variables(text: str, syntax: Syntax) -> tuple[list[Variable], str]:
     """The variables of a message, those inside HTML tags too, and the text that is left with a space for each."""
-    if not _SIGN.search(text):
+    if not (sign := _SIGN.search(text)):
         return [], text
-    pattern = _pattern(syntax)
-    found = [Variable(match[0], Family(match.lastgroup)) for match in pattern.finditer(text)]
-    return found, pattern.sub(" ", text) if found else text
+    found, rest, position = [], [], 0
+    for match in _pattern(syntax).finditer(text, sign.start()):
+        found.append(Variable(match[0], Family[str(match.lastgroup)]))
+        rest.append(text[position : match.start()])
+        position = match.end()
+    return found, " ".join((*rest, text[position:]))
+
+
+def has_signs(text: str) -> bool:
+    """Whether there is a character that may be part of a program's syntax."""
+    return _SIGN.search(text) is not None
 
 
 @cache
@@ -124,4 +133,5 @@ def _pattern(syntax: Syntax) -> re.Pattern[str]:
         Family.PERCENT: "%%",
         Family.PRINTF: _SURE_PRINTF if syntax.printf else _LIKELY_PRINTF,
     }
-    return re.compile("|".join(f"(?P<{family.value}>{rule})" for family, rule in families.items() if rule), re.VERBOSE)
+    rules = "|".join(f"(?P<{family.name}>{rule})" for family, rule in families.items() if rule)
+    return re.compile(f"(?={_SIGN.pattern})(?:{rules})", re.VERBOSE)

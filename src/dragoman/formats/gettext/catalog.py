@@ -31,7 +31,7 @@ class GettextCatalog(Catalog):
         from_msgstr = not declared or language(declared) == language(source_language)
         self._messages = {key: PoMessage(entry, from_msgstr=from_msgstr) for key, entry in self._file.entries.items()}
         self._has_plurals = any(entry.plural is not None for entry in self._file.entries.values())
-        self.comments = {line for entry in self._file.entries.values() for line in entry.translator_comments}
+        self.comments = set(self._file.translator_comments())
 
     def accept(self, unit: Unit, reply: str) -> str:
         return accept_phrase(unit, reply)
@@ -53,7 +53,9 @@ class GettextCatalog(Catalog):
         rule = _declared_rule(file)
         effective = rule or (locale_rule(locale) if self._has_plurals else None)
         entries = {key: self._entry(entry, effective) for key, entry in by_key.items() if entry.is_translated}
-        return PoOutput(data, entries, file, by_key, rule)
+        has_remarks = any(line not in self.comments for line in file.translator_comments())
+        has_leftovers = bool(file.obsolete) or any(map(_is_fuzzy_text, file.entries.values()))
+        return PoOutput(data, entries, file, by_key, rule, annotated=has_remarks or has_leftovers)
 
     def render(
         self,

@@ -56,7 +56,7 @@ class PoEntry:
 
     @property
     def is_translated(self) -> bool:
-        return any(self.texts) and "fuzzy" not in self.flags
+        return any(self.texts) and not any("fuzzy" in line and line.startswith("#,") for line in self.comments)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +66,11 @@ class PoFile:
     obsolete: list[PoEntry]
     last_comments: list[str]
     newline: str
+
+    def translator_comments(self) -> Iterator[str]:
+        for entry in (self.header, *self.entries.values()):
+            yield from entry.translator_comments if entry else ()
+        yield from self.last_comments
 
 
 def parse_po(data: bytes) -> PoFile:
@@ -81,6 +86,10 @@ def parse_po(data: bytes) -> PoFile:
             cause = f"The message {entry.id[:60]!r} stands twice, on lines {first.line} and {entry.line}."
             raise malformed(cause, entry.line, "Merge them with msguniq, or give one a msgctxt.")
     return PoFile(entries.pop("", None), entries, obsolete, parser.comments, newline_of(text))
+
+
+def quote(value: str) -> str:
+    return f'"{value.translate(_ESCAPED)}"'
 
 
 def write_string(keyword: str, value: str) -> list[str]:
@@ -165,7 +174,7 @@ class _Parser:
         self._strings[self._keyword].append(string)
         if self._charset != "UTF-8" and "\\" in line:
             # Its escapes may be bytes of a charset that the output does not have.
-            line = f'{keyword or ""} "{string.translate(_ESCAPED)}"'.lstrip()
+            line = f"{keyword} {quote(string)}" if keyword else quote(string)
         (self._entry.text_lines if self._keyword.startswith("msgstr") else self._entry.id_lines).append(line)
 
     def _expected(self) -> tuple[str, ...]:

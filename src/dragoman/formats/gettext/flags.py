@@ -11,7 +11,7 @@ _PRINTF = _LENIENT_PRINTF | {"python", "ruby", "lua", "awk", "tcl", "go", "d", "
 _SYNTAXES = {
     **dict.fromkeys(_PRINTF, Syntax(printf=True)),
     **dict.fromkeys(("python-brace", "csharp", "c++", "rust"), Syntax(braces=True, doubled="{}")),
-    **dict.fromkeys(("qt", "qt-plural", "kde", "kde-kuit"), Syntax(extra=r"%L?(?:\d\d?|n)")),
+    **dict.fromkeys(("qt", "qt-plural", "kde", "kde-kuit"), Syntax(extra=r"%?%L?(?:\d\d?|n)")),
     **dict.fromkeys(("lisp", "scheme"), Syntax(extra=r"~[\d,:@\#]*+[^\s\d,:@\#]", forbidden="~")),
     "java": Syntax(braces=True, doubled="'", forbidden="{}"),
     "perl-brace": Syntax(braces=True),

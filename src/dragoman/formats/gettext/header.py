@@ -1,7 +1,7 @@
 """The header of a .po file. It holds no time of its own, so a run that changes nothing writes the same bytes."""
 
 from dragoman.config.locales import normalise
-from dragoman.formats.gettext.entries import PoEntry, write_string
+from dragoman.formats.gettext.entries import PoEntry, quote
 
 Fields = dict[str, str]
 
@@ -32,8 +32,7 @@ def write_header(source: PoEntry | None, existing: PoEntry | None, locale: str, 
     comments = [line for line in origin.comments if not line.startswith("#,")] if origin else []
     if existing and fields == header_fields(existing):
         return [*comments, *existing.id_lines, *existing.text_lines]
-    text = "".join(f"{name}: {value}\n" for name, value in fields.items())
-    return [*comments, 'msgid ""', *write_string("msgstr", text)]
+    return [*comments, 'msgid ""', 'msgstr ""', *(quote(f"{name}: {value}\n") for name, value in fields.items())]
 
 
 def _new_fields(template: Fields) -> Fields:

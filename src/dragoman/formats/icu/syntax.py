@@ -47,6 +47,7 @@ _LABEL = re.compile(r"\s*+([^\s{}]++)\s*+\{")
 _CLOSE = re.compile(r"\s*+\}")
 _EXACT = re.compile(r"=-?\d{1,15}(?:\.\d+)?")
 _ARGUMENT = re.compile(r"\{\s*+([\w.$-]++)\s*+(?:,(?:[^{}]|\{[^{}]*+\})*+)?\}")
+_SYNTAX = re.compile(r"[{}#<']")
 _TEXT = re.compile(r"[^{}#']++|.")
 _TAG = re.compile(r"</?(\w+)")
 _QUOTED_SYNTAX = re.compile(r"''|'[{}<](?:[^']|'')*+'?")
@@ -58,6 +59,8 @@ class IcuError(Exception):
 
 
 def parse_icu(message: str, quoting: Quoting) -> Parts:
+    if not _SYNTAX.search(message):
+        return (message,) if message else ()
     return _Parser(message, quoting).parts(None, 0)
 
 
@@ -142,7 +145,7 @@ def joined(parts: Iterable[str | Argument | Choice]) -> Parts:
 
 def escape(text: str, quoting: Quoting, *, in_plural: bool, tags: frozenset[str] = frozenset()) -> str:
     """`text` as ICU, wherever it stands. A `<` stays markup only if it starts one of `tags`."""
-    if quoting is Quoting.NONE:
+    if quoting is Quoting.NONE or not _SYNTAX.search(text):
         return text
 
     def quote(found: re.Match[str]) -> str:

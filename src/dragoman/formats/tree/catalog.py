@@ -31,6 +31,7 @@ class TreeCatalog(Catalog, Notation):
         self._source_language = source_language
         self._tree = self._parse(decode(data))
         self._locale_key = _locale_key(self._tree, source_language)
+        self.comments = {comment.text for comment in self._tree.comments}
         self._body = _body(self._tree, self._locale_key)
         self._slots = self._find_slots(self._body, None)
         texts = (scalar.value for slot in self._slots.values() for scalar in slot.scalars.values())
@@ -81,7 +82,8 @@ class TreeCatalog(Catalog, Notation):
         body = _body(tree, locale_key)
         slots = self._find_slots(body, self._slots)
         entries = {key: self._entry(locale, slot) for key, slot in slots.items() if not self._is_empty(slot)}
-        return TreeOutput(data, entries, tree, body, slots, locale_key)
+        annotated = any(comment.text not in self.comments for comment in tree.comments)
+        return TreeOutput(data, entries, tree, body, slots, locale_key, annotated=annotated)
 
     def render(
         self,

@@ -5,7 +5,7 @@ from collections.abc import Collection as Among
 from collections.abc import Iterator, Mapping, Sequence
 
 from dragoman.formats.source import Edit, line_end, line_start
-from dragoman.formats.tree.nodes import Collection, Member, Tree
+from dragoman.formats.tree.nodes import Collection, Member, Node, Tree
 
 _SPACE = re.compile(r"\s*")
 _COMMA = re.compile(r"\s*,\s*")
@@ -50,10 +50,13 @@ def _separator(tree: Tree, parent: Collection, members: list[Member]) -> str:
     if not parent.is_flow:
         return tree.newline + indentation(tree, parent)
     space = _space_before(tree, members[-1]) if members else " "
-    return "," + (tree.newline + indentation(tree, parent) if "\n" in space else space)
+    if "\n" in space:
+        return "," + tree.newline + indentation(tree, parent)
+    # No comma shows how a lone member would be spaced, but its colon does.
+    return "," + (_space_before(tree, members[0].value) if len(members) == 1 else space)
 
 
-def _space_before(tree: Tree, member: Member) -> str:
+def _space_before(tree: Tree, member: Member | Node) -> str:
     start = member.start
     while start and tree.text[start - 1].isspace():
         start -= 1

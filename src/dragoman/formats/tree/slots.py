@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 
@@ -13,7 +13,6 @@ from dragoman.formats.tree.nodes import Alias, Collection, Member, Node, Scalar,
 
 _PLURAL_KEY = re.compile(rf"(.+_|)({'|'.join(CATEGORIES)})")
 _COUNT = re.compile(r"[{<(][\s-]*count\b")
-_KEY_SYNTAX = re.compile(r"[.\[\\]")
 PLAIN = ""
 """The category of a message that is not a plural."""
 
@@ -38,6 +37,13 @@ class Slot:
     """What a group's keys have before their category: `item_`, `place_ordinal_` or nothing."""
     holder: Member | None = None
     """The member whose value is the message and nothing else. A group of suffixed keys has none."""
+    scalars: dict[str, Scalar] = field(init=False)
+    """Its values, unless it is a collection that is kept whole."""
+
+    def __post_init__(self) -> None:
+        self.scalars = {
+            it: value for it, member in self.forms.items() if isinstance(value := resolved(member.value), Scalar)
+        }
 
     @property
     def line(self) -> int:
@@ -56,12 +62,6 @@ class Slot:
     @property
     def is_ordinal(self) -> bool:
         return bool(self.stem and self.stem.endswith("_ordinal_"))
-
-    @property
-    def scalars(self) -> dict[str, Scalar]:
-        """Its values, unless it is a collection that is kept whole."""
-        values = ((category, resolved(member.value)) for category, member in self.forms.items())
-        return {category: value for category, value in values if isinstance(value, Scalar)}
 
 
 def join_forms(texts: Mapping[str, str]) -> str:
@@ -165,7 +165,7 @@ class SlotFinder:
 def _key(prefix: str, name: str | int) -> str:
     if isinstance(name, int):
         return f"{prefix}[{name}]"
-    escaped = _KEY_SYNTAX.sub(r"\\\g<0>", name) or "\\e"
+    escaped = name.replace("\\", "\\\\").replace(".", "\\.").replace("[", "\\[") or "\\e"
     return f"{prefix}.{escaped}" if prefix else escaped
 
 

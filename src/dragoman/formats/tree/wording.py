@@ -17,6 +17,7 @@ from dragoman.formats.variables import Syntax, has_prose, is_date_format, split_
 
 _ZERO = Form((0,))
 _ARGUMENT = re.compile(r"\{\s*\w+\s*[,}]")
+_SOLE_CHOICE = re.compile(r"(?<!\{)" + CHOICE.pattern)
 _OTHER_BRACES = re.compile(r"[{%]\{")
 # vue-i18n and Python have arguments in single braces too, but an apostrophe before one is text there.
 _NOT_ICU = re.compile(r"[{%]\{|(?<!')'\{\w+\}|\{'|@[.:]\w|\} \| | \| \{|\{\}|\{\w*[:!]")
@@ -160,7 +161,7 @@ class Dialect:
 
     def _icu_message(self, scalar: Scalar, name: str, context: str) -> IcuMessage | None:
         text = scalar.value
-        has_choice = any(text[choice.start() - 1 : choice.start()] != "{" for choice in CHOICE.finditer(text))
+        has_choice = _SOLE_CHOICE.search(text) is not None
         if not has_choice and not (self.is_icu and _is_prose(text) and not _OTHER_BRACES.search(text)):
             return None
         try:

@@ -19,10 +19,6 @@ _NEXT_LINE = re.compile(r"(?:[ \t]*+[\r\n])++( *)")
 
 
 class YamlCatalog(TreeCatalog):
-    def __init__(self, data: bytes, source_language: str) -> None:
-        super().__init__(data, source_language)
-        self.comments = {comment.text for comment in self._tree.comments}
-
     def write(self, tree: Tree, site: Scalar, value: str) -> str:
         return write_scalar(tree, site, value)
 

@@ -40,6 +40,8 @@ def parse_yaml(text: str) -> Tree:
 def _syntax_error(error: yaml.MarkedYAMLError) -> Failure:
     context = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
     line = error.problem_mark.line + 1 if error.problem_mark else None
+    if "nesting depth" in str(error.problem):
+        return too_deep(line)
     return malformed(f"This is not valid YAML: {error.problem}{context}.", line)
 
 

@@ -23,8 +23,9 @@ _INDENTATION = re.compile(r"[\r\n]( *)[^ \r\n]")
 
 def reads_as_text(plain: str) -> bool:
     """Whether an unquoted scalar is a string, and not a number, a boolean, null, a date or a Ruby symbol."""
-    resolvers = Resolver.yaml_implicit_resolvers.get(plain[:1], ())
-    return not plain.startswith(":") and not any(pattern.match(plain) for _, pattern in resolvers)
+    if resolvers := Resolver.yaml_implicit_resolvers.get(plain[:1]):
+        return not any(pattern.match(plain) for _, pattern in resolvers)
+    return not plain.startswith(":")
 
 
 def write_scalar(tree: Tree, site: Scalar, value: str) -> str:
