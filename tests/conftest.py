@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 # Every module of tests/support may offer fixtures.
 pytest_plugins = [f"tests.support.{path.stem}" for path in sorted(Path(__file__).with_name("support").glob("*.py"))]
+pytest.register_assert_rewrite(*pytest_plugins)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.register_profile("thorough", parent=settings.get_profile("seeded"), derandomize=False, max_examples=5000)

@@ -1,5 +1,6 @@
 """The closer look at one item: read its three files, and plan what to translate. Nothing is written here."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -26,6 +27,7 @@ from dragoman.providers.names import is_draft
 
 # A translation may take several times the bytes of its source.
 MAX_OUTPUT_BYTES = 5 * MAX_FILE_BYTES
+_MERGE_MARKER = re.compile(rb"^<{7} ", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -35,10 +37,10 @@ class Inspection:
     output: bytes | None
     """The translation as it was read."""
     lock_data: bytes | None
-    plan: Plan | None
+    plan: Plan | None = None
     """`None` if the translation is unverified."""
-    prior: Prior | None
-    renamed_from: Orphan | None
+    prior: Prior | None = None
+    renamed_from: Orphan | None = None
     orphan_output: bytes | None = None
 
 
@@ -57,25 +59,24 @@ class Inspector:
         planner = self._sources.planner(task, source)
         with blaming(item.target):
             output, lock_data = self._read(item.target)
-            lock = None if self._options.force else readable(lock_data)
-            orphan = None if lock_data or self._options.force else self.orphans.claim(planner, file_digest(source))
-            orphan_output = files.read(self._root, orphan.item.target, MAX_OUTPUT_BYTES) if orphan else None
-            found = Inspection(task, file_digest(source), output, lock_data, None, None, orphan, orphan_output)
-            existing = output if output and output.strip() else orphan_output
-            if existing and not self._options.force:
-                subject = Subject(item, source, existing, planner, partial(self._sources.planner, task))
-                found = self._with_prior(found, subject, lock)
-            if found.prior and Flag.UNVERIFIED in found.prior.lock.flags:
-                return found
-            try:
+            found = Inspection(task, file_digest(source), output, lock_data)
+            if self._options.force:
                 return self._planned(found, planner)
-            except ValueError:
-                # The lockfile's rows are damaged, which is the same as lost.
-                if found.prior is None:
-                    raise
-                found = self._with_prior(found, subject, None)
-                is_unverified = found.prior and Flag.UNVERIFIED in found.prior.lock.flags
-                return found if is_unverified else self._planned(found, planner)
+            if lock_data is None:
+                found = self._with_orphan(found, planner)
+            if existing := output if output and output.strip() else found.orphan_output:
+                subject = Subject(item, source, existing, planner, partial(self._sources.planner, task))
+                found = replace(found, prior=self._prior(found, subject))
+            return found if found.prior and Flag.UNVERIFIED in found.prior.lock.flags else self._planned(found, planner)
+
+    def _with_orphan(self, found: Inspection, planner: Planner) -> Inspection:
+        orphan = self.orphans.predecessor(planner, found.source_digest)
+        output = files.read(self._root, orphan.item.target, MAX_OUTPUT_BYTES) if orphan else None
+        # If both names have a translation, the new one is somebody's own work.
+        if orphan is None or (found.output and output and found.output != output):
+            return found
+        self.orphans.claimed.add(orphan.item.target)
+        return replace(found, renamed_from=orphan, orphan_output=output)
 
     def _source(self, task: Task) -> bytes:
         source = files.read(self._root, task.item.source)
@@ -92,27 +93,22 @@ class Inspector:
             return (output, pending.lock) if pending.lock else (pending.previous, lock_data)
         return output, lock_data
 
-    def _with_prior(self, found: Inspection, subject: Subject, lock: Lock | None) -> Inspection:
+    def _prior(self, found: Inspection, subject: Subject) -> Prior | None:
         item, orphan = subject.item, found.renamed_from
+        if (marker := _MERGE_MARKER.search(subject.output)) and not _MERGE_MARKER.search(subject.source):
+            line = subject.output.count(b"\n", 0, marker.start()) + 1
+            raise conflict(item, "The file holds merge markers.", line, "Finish the merge and run again.")
+        data = files.read(self._root, lock_path(orphan.item.target), limit=None) if orphan else found.lock_data
+        lock = subject.sound(data)
         output_digest = file_digest(subject.output)
         if output_digest == found.source_digest and not (lock and lock.seal and lock.seal.output == output_digest):
-            return replace(found, prior=None)
-        if lock:
-            lock = self._provenance.after_checkout(subject, lock)
-        elif orphan and subject.output != found.orphan_output and found.orphan_output is not None:
-            # Both names have a translation, so the new one is somebody's own work.
-            self.orphans.claimed.discard(orphan.item.target)
-            found, orphan = replace(found, renamed_from=None), None
-            lock = self._rebuilt(found, subject)
-        else:
-            lock = self.orphans.lock(orphan.item.target) if orphan else self._rebuilt(found, subject)
+            return None
+        lock = self._provenance.after_checkout(subject, lock) if lock else self._rebuilt(found, subject)
         if lock and Flag.UNVERIFIED in lock.flags and self._options.adopt:
             lock = adopted(subject, strict=False)
-        if lock is None:
-            return replace(found, prior=None)
         held_at = orphan.item.target if orphan and not found.output else item.target
         evidence = GitEvidence(self._history, subject.planner, subject.planner_of, (item.source, held_at))
-        return replace(found, prior=Prior(subject.output, lock, evidence))
+        return Prior(subject.output, lock, evidence) if lock else None
 
     def _rebuilt(self, found: Inspection, subject: Subject) -> Lock | None:
         if lock := self._provenance.from_git(subject):

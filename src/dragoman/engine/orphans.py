@@ -71,7 +71,7 @@ class Orphans:
                 index.setdefault((orphan.item.format, normalise(orphan.item.locale), source_digest), []).append(orphan)
         return index
 
-    def claim(self, planner: Planner, source_digest: str) -> Orphan | None:
+    def predecessor(self, planner: Planner, source_digest: str) -> Orphan | None:
         """The orphan that a new item most likely is, under its old name."""
         item = planner.item
         kind, name = (item.format, normalise(item.locale)), item.source.rpartition("/")[2]
@@ -81,10 +81,7 @@ class Orphans:
             unclaimed = (orphan for orphan in found if orphan.item.target not in self.claimed)
             return sorted(unclaimed, key=lambda orphan: orphan.item.source.rpartition("/")[2] != name)
 
-        best = next(iter(free(source_digest)), None) or self._most_alike(planner, free(None)[:_MOST_COMPARED])
-        if best:
-            self.claimed.add(best.item.target)
-        return best
+        return next(iter(free(source_digest)), None) or self._most_alike(planner, free(None)[:_MOST_COMPARED])
 
     def _most_alike(self, planner: Planner, candidates: Sequence[Orphan]) -> Orphan | None:
         best, most = None, 0.0

@@ -25,6 +25,14 @@ class Subject:
     planner: Planner
     planner_of: Callable[[bytes], Planner]
 
+    def sound(self, data: bytes | None) -> Lock | None:
+        """A lockfile, unless its header or one of its rows is damaged."""
+        with suppress(ValueError):
+            lock = decode(data or b"")
+            self.planner.machine_prints(lock.rows)
+            return lock
+        return None
+
 
 def readable(data: bytes | None) -> Lock | None:
     with suppress(ValueError):
@@ -59,7 +67,7 @@ class Provenance:
         path, output = lock_path(subject.item.target), file_digest(subject.output)
         if (lock.seal and lock.seal.output == output) or os.fsencode(path) not in self._history.uncommitted_lockfiles:
             return lock
-        committed = readable(self._history.read("HEAD", path))
+        committed = subject.sound(self._history.read("HEAD", path))
         return committed if committed and self._history.holds("HEAD", subject.item.target, subject.output) else lock
 
     def from_git(self, subject: Subject) -> Lock | None:
@@ -67,8 +75,8 @@ class Provenance:
         if not self._history.has_lockfiles:
             return None
         path = lock_path(subject.item.target)
-        revisions = [INDEX, *self._history.commits(path, "--diff-filter=d", most=3)]
-        lock = next(filter(None, (readable(self._history.read(revision, path)) for revision in revisions)), None)
+        revisions = [INDEX, *self._history.commits(path, most=5)]
+        lock = next(filter(None, (subject.sound(self._history.read(revision, path)) for revision in revisions)), None)
         if lock is None or lock.merged:
             return lock
         seal = lock.seal or Seal("", "", "")

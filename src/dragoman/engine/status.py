@@ -94,8 +94,8 @@ def _inspected(work: Scan, inspector: "Inspector", task: Task) -> ItemStatus:
 
 def _planned(found: "Inspection", plan: "Plan", options: Options) -> ItemStatus:
     item, prior = found.task.item, found.prior
-    if prior is None and plan.needs:
-        return ItemStatus(item, State.MISSING, detail="It is empty, or only a copy of its source.")
+    if plan.needs and not plan.reused and not any(need.replaces for need in plan.needs.values()):
+        return ItemStatus(item, State.MISSING, detail="Nothing in it is translated.")
     edited = Origin.PERSON in plan.kept
     refreshable = bool(prior and _refreshable(item, prior.lock, options))
     if plan.needs:

@@ -8,9 +8,10 @@ from dragoman.engine.pages.blocks import Block, Slot, cut
 from dragoman.engine.pages.filling import Filler
 from dragoman.engine.pages.plan import PagePlan
 from dragoman.engine.pages.precedent import precedents
-from dragoman.engine.pages.reconcile import Standing, reconcile, reconcile_merged
+from dragoman.engine.pages.reconcile import Standing, reconcile
 from dragoman.engine.pages.rows import Row, decode, encode, mark_output, mark_source
 from dragoman.engine.pages.steps import Follow, Order
+from dragoman.engine.pages.untangling import reconcile_merged
 from dragoman.engine.plan import (
     Planner,
     Policy,

@@ -1,6 +1,5 @@
 """A lockfile's rows brought up to date with the translation as it stands, which shows what people did to it."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -114,36 +113,3 @@ def _update(row: Row, blocks: Sequence[Block]) -> Standing:
     ours = {row.sources[0].shape, *(mark.shape for mark in row.outputs if not mark.reframed)}
     output = mark_output(block, origins, reframed=block.shape not in ours)
     return Standing(Row(row.sources, (output,)), (block,), edited=True)
-
-
-def reconcile_merged(rows: Sequence[Row], blocks: Sequence[Block], sources: Sequence[SourceMark]) -> list[Standing]:
-    """For rows from both sides of a merge, where a row with no block is the side that lost, not a deletion."""
-    present = {block.key for block in blocks}
-    wanted = Counter(mark.key for mark in sources)
-
-    def stands(row: Row) -> bool:
-        return all(mark.key in present for mark in row.outputs)
-
-    def lives(row: Row) -> bool:
-        return all(wanted[mark.key] for mark in row.sources)
-
-    # Where both sides explain a block, the row that also fits the merged source wins.
-    fitting = {mark.key for row in rows if lives(row) for mark in row.outputs}
-    sure = [row for row in rows if row.outputs and stands(row) and (lives(row) or row.outputs[0].key not in fitting)]
-    firsts, keys = [row.outputs[0].key for row in sure], [block.key for block in blocks]
-    pairs = common(firsts, keys)
-    used, taken = {i for i, _ in pairs}, {j for _, j in pairs}
-    pairs += in_turn(firsts, keys, sorted({*range(len(sure))} - used), sorted({*range(len(keys))} - taken))
-    places = {id(sure[i]): j for i, j in pairs}
-    claimed = Counter(mark.key for i, _ in pairs for mark in sure[i].sources)
-    placed: list[tuple[float, Row]] = []
-    place = -1
-    for row in rows:
-        if id(row) in places:
-            place = places[id(row)]
-            placed.append((place, row))
-        elif row.sources and all(claimed[mark.key] < max(wanted[mark.key], 1) for mark in row.sources):
-            claimed.update(mark.key for mark in row.sources)
-            placed.append((place + 0.5, row))
-    standings = reconcile([row for _, row in sorted(placed, key=lambda entry: entry[0])], blocks)
-    return [standing for standing in standings if standing.blocks or not standing.edited]

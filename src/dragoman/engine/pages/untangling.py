@@ -1,0 +1,63 @@
+"""Making one list of rows from a lockfile that holds both sides of a merge."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from dragoman.engine.pages.alignment import common, in_turn
+from dragoman.engine.pages.blocks import Block
+from dragoman.engine.pages.reconcile import Standing, reconcile
+from dragoman.engine.pages.rows import Row, SourceMark
+
+
+def reconcile_merged(rows: Sequence[Row], blocks: Sequence[Block], sources: Sequence[SourceMark]) -> list[Standing]:
+    """Here a row with no block is the side that lost, not something that a person deleted."""
+    wanted = Counter(mark.key for mark in sources)
+    places = _places(rows, blocks, wanted)
+    claimed = Counter(mark.key for number in places for mark in rows[number].sources)
+    standing: defaultdict[str, list[int]] = defaultdict(list)
+    for place, block in enumerate(blocks):
+        standing[block.key].append(place)
+    unplaced: defaultdict[int, list[Row]] = defaultdict(list)
+    place = -1
+    for number, row in enumerate(rows):
+        if number in places:
+            place = places[number]
+        elif row.outputs and (found := standing.get(row.outputs[0].key)):
+            # The other side's copy of a row still tells where its neighbours belong.
+            place = found[bisect_right(found, place) % len(found)]
+        elif row.sources and all(claimed[mark.key] < max(wanted[mark.key], 1) for mark in row.sources):
+            claimed.update(mark.key for mark in row.sources)
+            unplaced[place].append(row)
+    placed = {place: rows[number] for number, place in places.items()}
+    ordered = []
+    for place in range(-1, len(blocks)):
+        ordered += [*([placed[place]] if place in placed else []), *_doubtful(unplaced[place], wanted)]
+    return [standing for standing in reconcile(ordered, blocks) if standing.blocks or not standing.edited]
+
+
+def _is_current(row: Row, wanted: Counter[str]) -> bool:
+    return all(wanted[mark.key] for mark in row.sources)
+
+
+def _places(rows: Sequence[Row], blocks: Sequence[Block], wanted: Counter[str]) -> dict[int, int]:
+    """Where each row's blocks begin. If both sides explain a block, the row that fits the merged source gets it."""
+    fitting = {mark.key for row in rows if _is_current(row, wanted) for mark in row.outputs}
+    firsts = [
+        row.outputs[0].key if row.outputs and (_is_current(row, wanted) or row.outputs[0].key not in fitting) else None
+        for row in rows
+    ]
+    keys = [block.key for block in blocks]
+    places = dict(common(firsts, keys))
+    free = sorted(set(range(len(keys))) - set(places.values()))
+    return places | dict(in_turn(firsts, keys, [number for number in range(len(rows)) if number not in places], free))
+
+
+def _doubtful(rows: Sequence[Row], wanted: Counter[str]) -> Iterator[Row]:
+    """A person's edit may be of either side's translation. Taking it for the older one lets nothing stale pass."""
+    outdated = Counter(row.sources[0].shape for row in rows if not _is_current(row, wanted))
+    for row in rows:
+        if row.outputs and _is_current(row, wanted) and outdated[row.sources[0].shape]:
+            outdated[row.sources[0].shape] -= 1
+        else:
+            yield row
