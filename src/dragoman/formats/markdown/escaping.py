@@ -6,7 +6,7 @@ Only what could be markup is escaped. A backslash is used where every dialect ac
 import re
 from functools import cached_property
 
-from dragoman.formats.markdown.dialects.extensions import EMOJI
+from dragoman.formats.markdown.dialects.extensions import EMOJI_NAME
 from dragoman.formats.markdown.dialects.mdx import MODULE_STATEMENT
 from dragoman.formats.markdown.marks import Syntax
 from dragoman.formats.markdown.passages import Prose
@@ -18,14 +18,14 @@ from dragoman.formats.tags import without_tags
 # Each match is one character. It may stay bare if the source has it bare as often: a dialect may give it a meaning.
 _DOUBTFUL = regex(
     rf"""[`\[{{|~$^\\"] | \*(?:(?<!\s\*)|(?!\s)) | _(?:(?<![^\W_]_)|(?![^\W_])) | <(?![\s=0-9])
-    | (?={ENTITY})& | (?={EMOJI}): | :(?=//) | \.(?<=www\.) | @(?<=\w@)(?=\w) | =(?==[^\s=]) | \+(?=\+[\w"])""",
+    | (?={ENTITY})& | :(?={EMOJI_NAME}:) | :(?=//) | \.(?<=www\.) | @(?<=\w@)(?=\w) | =(?==[^\s=]) | \+(?=\+[\w"])""",
     re.X,
 )
 _MAY_BE_DOUBTFUL = regex(r"""[`\[\]{}|~$^\\"'*_<&@=+]|:[^ ]|www\.""")
 _PUNCTUATION = regex(r"""[`\[\]{}|~$^\\"*_<>&@=+#]|:(?! )|\.(?<=www\.)""")
 _STARTS_BLOCK = regex(r"[#>|]|[-+*:](?= |\Z)|[-=:!?/+_]{2}|\[(?=[ xX!^]|[^\]]*+\]:)|\d{1,9}[.)](?= |\Z)|=\Z")
 _CLOSING_HASHES = regex(r"(?<!\\)#\Z")
-_BACKSLASHED = "\\`*_[]#+-.!>|)"
+_BACKSLASHED = "\\`*_[]#+-.!>|){}"
 _NAMED = {"<": "&lt;", "&": "&amp;", '"': "&quot;", ">": "&gt;"}
 _HARMLESS_IN_ATTRIBUTES = "[*_~$^\\=+"
 
@@ -101,7 +101,8 @@ class Escaper:
         # Templates are filled before Markdown is read, and `\\(` opens a formula.
         is_template = character in "{}" and (not self._mdx or words[place + 1 : place + 2] in ("%", "#"))
         is_formula = words[place : place + 2] in ("\\(", "\\[") or (self._strict and character == "]")
-        if self._is_markdown and not is_template and not is_formula and character in _BACKSLASHED + "{}":
+        is_column = character == "|" and self._passage.role != "cell"  # Some parsers start a table even at `\|`.
+        if self._is_markdown and character in _BACKSLASHED and not (is_template or is_formula or is_column):
             return "\\" + character
         return entity(character)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
+from dragoman.errors import Failure
 from dragoman.formats.markdown.marks import Syntax
 from dragoman.formats.markdown.passages import Prose, is_prose
 from dragoman.formats.markdown.patterns import regex
@@ -23,33 +24,9 @@ _BLOCK = regex(
 _ALIAS = regex(r"(?<![^\s\[{,])\*[\w-]")
 _ANCHOR = regex(r"(?<![^\s\[{,])&[\w-]")
 _WORD_BREAK = regex(r"[_-]|(?<=[a-z])(?=[A-Z])")
-_PROSE_KEYS = frozenset(
-    [
-        "abstract",
-        "alt",
-        "answer",
-        "bio",
-        "blurb",
-        "caption",
-        "description",
-        "details",
-        "excerpt",
-        "headline",
-        "heading",
-        "intro",
-        "label",
-        "lead",
-        "message",
-        "question",
-        "subheading",
-        "subtitle",
-        "summary",
-        "tagline",
-        "teaser",
-        "text",
-        "title",
-        "linktitle",
-    ]
+_PROSE_KEY = regex(
+    "abstract|alt|answer|bio|blurb|caption|description|details|excerpt|headline|hint|intro|introduction|label|lead"
+    "|message|note|notice|overview|question|quote|(?:sub)?heading|(?:sub|link)?title|summary|tagline|teaser|text"
 )
 _ADDRESS = regex(r"(?:\w++://|\.{0,2}/)\S*+")
 
@@ -106,7 +83,11 @@ class FrontMatter:
         """The values that name a file from the page's place, such as a cover image."""
         if not self._block or "./" not in self._block[0]:
             return []
-        return [field for field in self.fields() if field.value.startswith(("./", "../")) and "\n" not in field.value]
+        try:
+            fields = self.fields()
+        except Failure:  # Front matter that is only copied may be a template, or in a looser dialect.
+            return []
+        return [field for field in fields if field.value.startswith(("./", "../")) and "\n" not in field.value]
 
 
 def _yaml_fields(data: str) -> Iterator[Field]:
@@ -136,7 +117,7 @@ def _is_chosen(field: Field, setting: Setting) -> bool:
 def _holds_prose(keys: tuple[str, ...]) -> bool:
     """Told by the key alone, because a translation must have the same passages as its source."""
     last_word = _WORD_BREAK.split(keys[-1])[-1].lower()
-    return keys[0] != "head" and (last_word in _PROSE_KEYS or keys in (("banner", "content"), ("features",)))
+    return keys[0] != "head" and (bool(_PROSE_KEY.fullmatch(last_word)) or keys == ("banner", "content"))
 
 
 def passages_of(fields: list[Field], text: str) -> list[Prose]:

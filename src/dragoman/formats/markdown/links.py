@@ -11,7 +11,7 @@ _LEADING_SPACE = regex(_SPACE)
 _LABEL = regex(r"\[(?:[^\\\]]|\\.)*+\]:", re.S)
 _BRACKETED = regex(r"<((?:[^\\<>\n]|\\.)*+)>")
 _BARE = regex(r"(?:[^\s{]++|\{\{[^{}]*+\}\}|\{%[^{}]*+\}|\{)*+")
-_WRAPPING = regex(r"[ \t]*+\r?\n[ \t>]*+")
+_WRAPPING = regex(r"(?<![ \t])[ \t]*+\r?\n[ \t>]*+")
 _TEMPLATE = regex(r"\{[{%]")
 _UNSAFE = regex(r"""[\s()<>"'\\`|{}]""")
 

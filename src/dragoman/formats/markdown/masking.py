@@ -15,6 +15,7 @@ from dragoman.formats.source import too_deep
 
 _JSX_KINDS = frozenset({"html", "element", "expression", "comment", "anchor"})
 _INDENTED_LINE = regex(r"^([ \t]*+)(?=\S)((?:(?:[-+*]|\d{1,9}[.)]|\[\^[^\]\s]++\]:)[ \t]++)*+)", re.M)
+_DEFINITION_FOLLOWS = regex(r"[ \t\r]*+\n[ \t]*+\[[^\[\]\n]++\]:")
 _LIST_MARKER = regex(r"\S++[ \t]++")
 
 
@@ -116,25 +117,26 @@ def _lines_of_marks(scanner: Scanner) -> Iterator[list[Mark]]:
 
 
 def _set_apart(scanner: Scanner, line: list[Mark]) -> None:
-    if scanner.mdx and all(kind_of(mark.identity) in _JSX_KINDS for mark in line):
-        for mark in line:
-            mark.place = Place.BLOCK
-        _mask_as_blank(scanner, line)
-    elif not any(_is_word(mark) for mark in line):
-        for mark in line:
-            mark.place = Place.BLOCK
-        if (opener := line[-1].partner) and opener.start < line[0].start and " markdown" in opener.identity:
-            _mask_as_blank(scanner, line)
-
-
-def _mask_as_blank(scanner: Scanner, line: list[Mark]) -> None:
+    is_jsx = scanner.mdx and all(kind_of(mark.identity) in _JSX_KINDS for mark in line)
+    if not is_jsx and any(map(_is_word, line)):
+        return
     for mark in line:
-        scanner.masks[mark.start] = ("#" if mark is line[0] else "").ljust(mark.end - mark.start)
+        mark.place = Place.BLOCK
+    if is_jsx or _must_end_block(scanner, line[-1]):
+        for mark in line:
+            scanner.masks[mark.start] = ("#" if mark is line[0] else "").ljust(mark.end - mark.start)
 
 
 def _is_word(mark: Mark) -> bool:
     """Whether a mark may be alone on its line only because its paragraph wraps there."""
-    return mark.place is Place.INLINE or (mark.identity.startswith("shortcode:") and not mark.partner)
+    return mark.place is Place.INLINE or (mark.name.startswith("{{<") and not mark.partner)
+
+
+def _must_end_block(scanner: Scanner, mark: Mark) -> bool:
+    """Markdown goes on right after a `markdown` element, and a definition may follow a template's line."""
+    if mark.name.startswith("{"):
+        return _DEFINITION_FOLLOWS.match(scanner.text, mark.end) is not None
+    return mark.side is Side.CLOSE and mark.partner is not None and " markdown" in mark.partner.identity
 
 
 def _apply_masks(scanner: Scanner) -> str:

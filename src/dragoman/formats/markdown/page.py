@@ -48,7 +48,7 @@ class MarkdownPage(Page):
             reader.read(run)
         self.units = reader.passages
         self._mdx = masked.mdx
-        self._hugo = hugo or self._front.is_hugo or any(mark.name.startswith("shortcode") for mark in masked.marks)
+        self._hugo = hugo or self._front.is_hugo or any(mark.name.startswith("{{") for mark in masked.marks)
         self._structure = outline.blocks, reader.between
         self._destinations = reader.destinations + outline.destinations()
 

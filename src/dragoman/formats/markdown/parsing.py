@@ -22,6 +22,8 @@ _INLINE = frozenset({*_EMPHASIS, "Link", "Image"})
 _CONTAINERS = frozenset({"BlockQuote", "Item"})
 _ROLES = {"Heading": "heading", "TableCell": "cell", "Title": "title"}
 _BREAK = re.compile(r"(?:\\|[ \t]{2,}+)\r?\n")
+# Docusaurus reads Markdown within HTML, so lines that would be blocks there stay lines.
+_MARKER_IN_HTML = re.compile(r"\n[ \t]*+((?:[-+*]|\d{1,9}\.|#{1,6}) |\|)")
 _LABEL_AFTER_SPACE = re.compile(rb"(?: |\r?\n *)\[([^\[\]]++)\](?![(\[:])")
 
 
@@ -185,7 +187,11 @@ class Outline:
             return
         start, end = self._span(first, self._last)
         start -= self._text[start - 1 : start] == "\\"  # The parser leaves an escape out of its text.
-        if scanned := self._scanned_marks(start, end):
+        scanned = self._scanned_marks(start, end)
+        if block == "HtmlBlock":
+            markers = _MARKER_IN_HTML.finditer(self._text, start, end)
+            marks = [Mark(*marker.span(1), "marker:", place=Place.BLOCK) for marker in markers]
+        if scanned:
             marks = _merged(marks, scanned)
             start, end = min(start, marks[0].start), max(end, marks[-1].end)
         syntax = Syntax.HTML if block == "HtmlBlock" else Syntax.MARKDOWN

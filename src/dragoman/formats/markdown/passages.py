@@ -11,7 +11,7 @@ from dragoman.formats.markdown.marks import Mark, Side, Syntax, Value
 from dragoman.formats.markdown.masking import marks_in_attribute
 from dragoman.formats.markdown.parsing import Run, after_markers
 from dragoman.formats.markdown.patterns import regex
-from dragoman.formats.markdown.spelling import SPELLINGS, character_of, decoded, single_spaced
+from dragoman.formats.markdown.spelling import SPELLINGS, character_of, decoded, single_spaced, unwrapped
 from dragoman.formats.markdown.splitting import Stretch
 from dragoman.formats.model import Passage, Span, Tag
 from dragoman.formats.source import Edit, splice
@@ -19,7 +19,7 @@ from dragoman.formats.tags import TAG
 
 _MARKUP_IN_HTML = regex(r"(?P<code>(?<!`)(`++)[^`]++\2(?!`))|(?P<target>\]\([^\s()\]]*+\))|(?P<html></?\w[^<>]*+>)")
 _LETTER = regex(r"[^\W\d_]")
-_FILE_NAME = regex(r"[\w@~/-]*+(?:\.[\w@/-]*+)++(?<=[a-z0-9])|(?:[\w.@~-]*+/)++", re.A)
+_FILE_NAME = regex(r"(?!.*\.{3})[\w@~/-]*+(?:\.[\w@/-]*+)++(?<=[a-z0-9])|(?:[\w.@~-]*+/)++", re.A)
 _NEWLINE = regex("\n")
 _FOLDS = ("link:", "image:", "html:", "element:", "shortcode:", "statement:")
 
@@ -67,7 +67,7 @@ class PassageReader:
                 self.between.append(part.identity)
                 self._values(part.prose, None)
             else:
-                self._passage(part, run.role, run.syntax, level=run.level)
+                self._passage(part, run.syntax)
 
     def _values(self, values: Sequence[Value], parent: int | None) -> None:
         for value in values:
@@ -76,22 +76,20 @@ class PassageReader:
             end = value.start + len(source.rstrip(" \t\r\n"))
             if start < end:
                 marks = marks_in_attribute(self._text, start, end) if value.syntax is Syntax.ATTRIBUTE else []
-                self._passage(Stretch(start, end, marks), "attribute", value.syntax, quote=value.quote, parent=parent)
+                self._passage(Stretch(start, end, marks, "attribute"), value.syntax, quote=value.quote, parent=parent)
 
-    def _passage(
-        self, stretch: Stretch, role: str, syntax: Syntax, *, level: int = 0, quote: str = "", parent: int | None = None
-    ) -> None:
+    def _passage(self, stretch: Stretch, syntax: Syntax, *, quote: str = "", parent: int | None = None) -> None:
         wire = _Wire(self._source, self._text, syntax)
         wire.read(stretch)
         self._line += self._text.count("\n", self._counted, stretch.start)
         self._counted = stretch.start
         passage = Prose(
-            text=single_spaced("".join(wire.pieces)),
+            text=unwrapped("".join(wire.pieces)),
             line=self._line,
             start=stretch.start,
             end=stretch.end,
-            role=role,
-            level=level,
+            role=stretch.role,
+            level=stretch.level,
             tags=tuple(wire.tags),
             parent=parent,
             translatable=is_prose("".join(wire.words)) and not self._is_protected(stretch.start),

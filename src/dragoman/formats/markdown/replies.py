@@ -41,8 +41,10 @@ def _tidied(passage: Prose, reply: str) -> str:
         reply = _UNPRINTABLE.sub(
             lambda found: found[0] if found[0] in passage.text else " " * found[0].isspace(), reply
         )
+    if passage.syntax is Syntax.DATA:
+        reply = reply.strip()
     if "\n" in passage.text:
-        return "\n".join(line.rstrip() for line in reply.strip().splitlines())
+        return "\n".join(line.rstrip() for line in reply.splitlines())
     if passage.syntax is Syntax.STRING:
         # A parameter has no way to escape these.
         reply = reply if _ENDS_CALL.search(passage.text) else _ENDS_CALL.sub(" ", reply)

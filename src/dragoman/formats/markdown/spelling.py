@@ -16,6 +16,8 @@ SPELLINGS = {
     Syntax.ATTRIBUTE: _ENTITY,
     Syntax.STRING: regex(r"""\\["']"""),
 }
+_HAN_OR_KANA = "[\u3000-\u30ff\u3400-\u9fff\uff00-\uff9f]"
+_WRAP_WITHOUT_SPACE = regex(rf"(?<={_HAN_OR_KANA})\r?\n[ \t]*+(?={_HAN_OR_KANA})")
 _SPACES = regex(r"[ \t\n\r\f\v]+")
 
 
@@ -36,3 +38,10 @@ def single_spaced(text: str) -> str:
     if "  " in text or not text.isprintable():
         text = _SPACES.sub(" ", text)
     return text.strip(" ")
+
+
+def unwrapped(text: str) -> str:
+    """Chinese and Japanese wrap between any two characters, so a line end there is no space."""
+    if "\n" in text and not text.isascii() and max(text) >= "\u3000":
+        text = _WRAP_WITHOUT_SPACE.sub("", text)
+    return single_spaced(text)

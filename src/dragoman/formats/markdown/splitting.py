@@ -8,6 +8,7 @@ from dragoman.formats.markdown.parsing import Run
 
 _SPACE = " \t\r\n"
 _ANCHORS = tuple(f"html:{element} {attribute}=" for element in ("a", "span") for attribute in ("id", "name"))
+_HEADINGS = frozenset(f"<h{level}" for level in range(1, 7))
 _COMPONENTS = ("element:", "shortcode:")
 
 
@@ -17,6 +18,8 @@ class Stretch:
     end: int
     marks: list[Mark]
     """Its pairs are complete and well nested."""
+    role: str = ""
+    level: int = 0
     beside: tuple[str, ...] = ()
     """The identities of the anchors and attribute lists at its ends, which are no part of it."""
 
@@ -24,21 +27,20 @@ class Stretch:
 def split(text: str, run: Run) -> list[Stretch | Mark]:
     """The stretches of a run, and the marks between them, in order."""
     if not run.marks:
-        return list(_trimmed(text, run, Stretch(run.start, run.end, run.marks)))
-    if run.syntax is Syntax.HTML and text.startswith(("\n", "\r\n"), _skip_blanks(text, run.marks[0].end)):
-        # A tag starts a block of HTML only while it is alone on its line.
-        run.marks[0].place = Place.BLOCK if not text[run.start : run.marks[0].start].strip() else run.marks[0].place
+        return list(_trimmed(text, Stretch(run.start, run.end, run.marks), run.role, run.level))
+    if run.syntax is Syntax.HTML and not text[run.start : run.marks[0].start].strip():
+        run.marks[0].place = Place.BLOCK  # It makes the block one of HTML, so it must stay first.
     _settle_pairs(run.marks)
     parts: list[Stretch | Mark] = []
+    role, level = run.role, run.level
     for part in _between_blocks(run.start, run.end, run.marks):
-        parts += [part] if isinstance(part, Mark) else _trimmed(text, run, part)
+        if isinstance(part, Stretch):
+            parts += _trimmed(text, part, role, level)
+            continue
+        parts.append(part)
+        is_heading = part.side is Side.OPEN and part.name in _HEADINGS and run.role == "paragraph"
+        role, level = ("heading", int(part.name[-1])) if is_heading else (run.role, run.level)
     return parts
-
-
-def _skip_blanks(text: str, position: int) -> int:
-    while text[position : position + 1] in (" ", "\t"):
-        position += 1
-    return position
 
 
 def _settle_pairs(marks: list[Mark]) -> None:
@@ -94,14 +96,14 @@ def _between_blocks(start: int, end: int, marks: list[Mark]) -> Iterator[Stretch
     yield Stretch(start, end, inline)
 
 
-def _trimmed(text: str, run: Run, stretch: Stretch) -> Iterator[Stretch | Mark]:
+def _trimmed(text: str, stretch: Stretch, role: str, level: int) -> Iterator[Stretch | Mark]:
     """The stretch without white space, line breaks and anchors at its ends."""
     marks, first, last = stretch.marks, 0, len(stretch.marks)
     start, end = _strip(text, stretch.start, stretch.end, marks, 0, last)
-    while first < last and marks[first].start == start and (count := _outside(marks, first, run.role)):
+    while first < last and marks[first].start == start and (count := _outside(marks, first, role)):
         first += count
         start, end = _strip(text, marks[first - 1].end, end, marks, first, last)
-    while first < last and marks[last - 1].end == end and (count := _outside_at_end(marks, first, last, run.role)):
+    while first < last and marks[last - 1].end == end and (count := _outside_at_end(marks, first, last, role)):
         last -= count
         start, end = _strip(text, start, marks[last].start, marks, first, last)
     yield from marks[:first]
@@ -109,10 +111,10 @@ def _trimmed(text: str, run: Run, stretch: Stretch) -> Iterator[Stretch | Mark]:
     if len(inner) > 3 and (components := _components(text, start, end, inner)):
         _cut(components)
         for part in _between_blocks(start, end, inner):
-            yield from [part] if isinstance(part, Mark) else _trimmed(text, run, part)
+            yield from [part] if isinstance(part, Mark) else _trimmed(text, part, role, level)
     elif start < end:
         beside = tuple(mark.identity for mark in (*marks[:first], *marks[last:])) if len(inner) < len(marks) else ()
-        yield Stretch(start, end, inner, beside)
+        yield Stretch(start, end, inner, role, level, beside)
     yield from marks[last:]
 
 

@@ -10,6 +10,8 @@ from dragoman.formats.markdown.wire import EMPHASIS, end_of, pieces_of, tag_of
 from dragoman.formats.model import Tag
 from dragoman.formats.source import Edit, splice
 
+_LONGEST_MARKER = 8
+
 
 def literally(passage: Prose, translation: str) -> str:
     """The words of a translation that stands in data, where a tag can only be text that looks like one."""
@@ -56,7 +58,8 @@ class _Writer:
         passage, pieces, escaper = self._passage, self._pieces, self._escaper
         unclosed: list[int] = []
         brackets = int(passage.role == "title")
-        starts_line = passage.role == "paragraph"
+        marker = self._text[max(0, passage.start - _LONGEST_MARKER) : passage.start].rstrip(" \t")
+        starts_line = passage.role == "paragraph" or (passage.role == "heading" and not marker.endswith("#"))
         for index, piece in enumerate(self._wire):
             if index % 2 == 0:
                 spelled = piece and escaper.inline(piece, in_brackets=brackets > 0)
@@ -71,10 +74,8 @@ class _Writer:
             elif piece[-2] != "/":
                 unclosed.append(index)
                 brackets += is_bracket
-        if passage.role == "heading" and pieces[-1].endswith("#"):
+        if passage.role == "heading" and passage.syntax is Syntax.MARKDOWN and pieces[-1].endswith("#"):
             pieces[-1] = escaper.at_heading_end(pieces[-1])
-        if passage.role == "heading" and self._text[passage.start - 1 : passage.start] in "\n\ufeff":
-            pieces[0] = escaper.at_line_start(pieces[0])
 
     def _by_span(self, nested: Sequence[Edit]) -> dict[tuple[int, int], list[Edit]]:
         edits: dict[tuple[int, int], list[Edit]] = {}
@@ -128,7 +129,7 @@ class _Writer:
             self._flank(index, 1 if self._wire[index][1] == "/" else -1)
         if markup[0] == "[" and pieces[index - 1].endswith(("!", "^")) and pieces[index - 1][-2:-1] != "\\":
             self._encode(index - 1, -1)
-        if markup[-1] == "]" and "][" not in markup and pieces[index + 1].startswith(("(", ":") if index == 1 else "("):
+        if markup[-1] == "]" and pieces[index + 1].startswith(("(", ":") if index == 1 else "("):
             self._encode(index + 1, 0)
 
     def _flank(self, index: int, outwards: int) -> None:

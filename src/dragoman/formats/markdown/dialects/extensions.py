@@ -7,17 +7,19 @@ from dragoman.formats.markdown.marks import Mark, Place, Side, Syntax
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import Handler, Rule, Scanner
 
-EMOJI = r":(?<![A-Za-z0-9]:)(?:[0-9_+-]*+[a-z][a-z0-9_+-]*+|[+-]1|100):(?![A-Za-z0-9])"
+EMOJI_NAME = r"(?:[0-9_+-]*+[a-z][a-z0-9_+-]*+|[+-]1|100)"
 
 _SCHEME = regex(r"[A-Za-z][A-Za-z0-9+]{1,15}\Z")
 _MAILBOX = regex(r"(?:mailto:)?[A-Za-z0-9][A-Za-z0-9._+-]{0,63}\Z")
 _ADDRESS_PART = regex(r"""[^\s<>"`\\|()\[\]{}]++|\{\{[^{}\n]*+\}\}|\{\w++\}|\([^\s<>()|]*+\)|\[\w*+\]""")
 _ENTITY_AT_END = regex(r"&\w{1,32};\Z")
+_LONGEST_ADDRESS = 8000
 _TRAILING = "?!.,:;*_~'"
 _LIST_ITEM = r"""[#.][^\s{}]++|[\w:-]++(?:=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}]++))?"""
 _ATTRIBUTE_LIST = regex(rf"\{{(?::[^{{}}\n]*+|(?:[ \t]*+(?:{_LIST_ITEM}),?){{1,50}}+[ \t]*+)\}}")
 _IS_ATTRIBUTE_LIST = regex(r"\{\s*+[:#.]|[^=]*+=")
 _VARIABLE = regex(r"\{[ \t]*+[A-Za-z_$][\w.$-]*+[ \t]*+\}", re.A)
+_EXTENSION_END = regex(r"\{:/\w*+\}")
 _CRITIC_ENDS = {mark: regex(re.escape(mark.replace(">", "<") + "}")) for mark in ("++", "--", "==", "~~", ">>")}
 _HIGHLIGHTS = {
     "==": regex(r"[^\s=][^=]*+(?<!\s)(?===(?![\w=]))"),
@@ -28,7 +30,7 @@ _HIGHLIGHTS = {
 def _address_end(text: str, start: int) -> int:
     """Where a bare address ends: as on GitHub, and also at the punctuation of other scripts."""
     end = start
-    while part := _ADDRESS_PART.match(text, end):
+    while part := _ADDRESS_PART.match(text, end, start + _LONGEST_ADDRESS):
         end = part.end()
     if not text[start:end].isascii():
         end = next((i for i in range(start, end) if _leaves_address(text[i - 1], text[i])), end)
@@ -87,6 +89,11 @@ def _escaped_anchor(scanner: Scanner, start: int, end: int) -> int:
     return scanner.add_opaque(Mark(start, end, f"attributes:{name}"))
 
 
+def _kramdown_extension(scanner: Scanner, start: int, end: int) -> int:
+    closer = scanner.find(_EXTENSION_END, end)
+    return scanner.add_span("listing", start, closer.end() if closer else end, Place.OWN_LINE)
+
+
 def _critic(scanner: Scanner, start: int, end: int) -> int | None:
     symbol = scanner.text[start + 1 : end]
     closer = scanner.find(_CRITIC_ENDS[symbol], end)
@@ -116,7 +123,7 @@ ADDRESS_RULES: list[Rule] = [
 RULES: list[Rule] = [
     (r"\\\{#[\w-]++\\?\}", _escaped_anchor),
     (r"<(?:[A-Za-z][A-Za-z0-9+.-]{1,31}:(?![\w-]++/?>)[^\s<>]*+|[\w.+-]++@[\w.-]++)>", _lone("autolink")),
-    (EMOJI, _lone("emoji")),
+    (rf":(?<![A-Za-z0-9]:){EMOJI_NAME}:(?![A-Za-z0-9])", _lone("emoji")),
     (r":(?<![\w:]:)[a-z][\w-]*+\[[^\[\]\n]*+\](?![(\[])(?:\{[^{}\n]*+\})?", _lone("directive")),
     (r"""\+\+(?<![A-Za-z0-9+]\+\+)(?:[\w-]++|"[^"\n]++")(?:\+(?:[\w-]++|"[^"\n]++"))*+\+\+""", _lone("keys")),
     (r"\[\^[^\s\[\]]++\]", _footnote),
@@ -125,4 +132,9 @@ RULES: list[Rule] = [
     (r"==(?<![\w=]==)", _highlight),
     (r"\^\^(?<![\w^]\^\^)", _highlight),
 ]
-BRACE_RULES: list[Rule] = [(r"\{(?:\+\+|--|==|~~|>>)", _critic), (r"\{", attribute_list)]
+BRACE_RULES: list[Rule] = [
+    (r"\{(?:\+\+|--|==|~~|>>)", _critic),
+    (r"\{::(?:comment|nomarkdown)\}", _kramdown_extension),
+    (r"\{[a-z][\w:-]*+\}`[^`\n]++`", _lone("role")),
+    (r"\{", attribute_list),
+]

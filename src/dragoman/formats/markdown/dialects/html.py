@@ -43,7 +43,7 @@ _TEMPLATE = r"\{\{[^{}]*+\}\}|\{%[^{}]*+\}"
 _VALUE = regex(rf""""(?:[^"{{]++|{_TEMPLATE}|\{{)*+"|'(?:[^'{{]++|{_TEMPLATE}|\{{)*+'""")
 _BARE_VALUE = regex(r"""(?:[^\s"'<>`/]|/(?!>))++""")
 _STRING_EXPRESSION = regex(r"""\{\s*+("[^"\n]*+"|'[^'\n]*+')\s*+\}""")
-_SOURCE_IN_SET = regex(r"([^\s,]\S*?)(?:,*(?=\s|\Z))(?:(?<!,)[^,]*+)?")
+_SOURCE_IN_SET = regex(r"([^\s,](?:[^\s,]|,++(?=\S))*+)[^,]*+")
 _UNDERLINE = regex(r"\n(?:-++|=++)\r?\n")
 _COMMENT_END = regex("-->")
 _INCLUDE = regex(r"<!--\s*+@include:\s*+([^\s{#]+?)(?=[\s{#]|-->)")
@@ -159,6 +159,8 @@ def _raw_element(scanner: Scanner, mark: Mark) -> int:
     if closer or scanner.starts_line(mark.start):
         mark.end = closer.end() if closer else len(scanner.text)
     mark.side, mark.place = Side.LONE, Place.BLOCK
+    if mark.name == "<script":
+        mark.destinations += mdx.relative_modules(scanner.text, mark.start, mark.end)
     return _add_closed(scanner, mark)
 
 

@@ -1,11 +1,14 @@
 """JavaScript in a page: imports, exports and expressions."""
 
 import re
+from itertools import accumulate
 
 from dragoman.formats.markdown.dialects import comments, extensions
 from dragoman.formats.markdown.marks import Mark, Place, Syntax, Value
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import Rule, Scanner
+from dragoman.formats.model import MAX_NESTING
+from dragoman.formats.source import too_deep
 
 MODULE_STATEMENT = regex(
     r"""import\s++(?:(?:[\w$]++\s*+,?\s*+)?(?:\{[^{}]*+\}\s*+|\*\s*+as\s++[\w$]++\s++)?from\s*+)?
@@ -25,6 +28,15 @@ _LAYOUT = regex(r"\s+|[,;](?=\s*+[)\]}])")
 
 def expression_end(scanner: Scanner, start: int) -> int | None:
     """The end of the braces that open at `start`."""
+    end = _closing_brace(scanner, start)
+    if end and scanner.text.count("{", start, end) > MAX_NESTING:
+        depths = accumulate(1 if brace == "{" else -1 for brace in _BRACE.findall(scanner.text, start, end))
+        if max(depths) > MAX_NESTING:
+            raise too_deep(scanner.text.count("\n", 0, start) + 1)
+    return end
+
+
+def _closing_brace(scanner: Scanner, start: int) -> int | None:
     if scanner.exact_braces:
         depth = 0
         for token in _EXPRESSION_TOKEN.finditer(scanner.text, start):

@@ -8,9 +8,10 @@ from dragoman.formats.markdown.marks import Mark, Place, Side, Syntax, Value
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import Rule, Scanner
 
-_CODE_CALLS = "chart code codeblock comment goat highlight javascript katex math mermaid plantuml schema stylesheet"
-_CODE_CLOSERS = {
-    name: regex(rf"\{{\{{[<%]\s*+/\s*+{name}\s*+[>%]\}}\}}|\{{%-?\s*+(?:end|/){name}\s*+-?%\}}")
+_CODE_CALLS = """chart code code-block code-toggle codeblock comment goat highlight javascript katex math mermaid
+    plantuml schema stylesheet terminal"""
+_NEXT_CALL = {
+    name: regex(rf"\{{(?:\{{[<%]|%-?)\s*+(?:(?:end|/\s*+){name}\s*+(?P<closes>[>%]\}}\}}|-?%\}})|{name}\s)")
     for name in _CODE_CALLS.split()
 }
 _BRANCHES = frozenset({"else", "elsif", "elif", "when", "break", "continue", "assign", "set"})
@@ -48,12 +49,16 @@ def _call(scanner: Scanner, kind: str, start: int, inside: int, closer: re.Match
         name, side = name.removeprefix("end"), Side.CLOSE
     elif text[closer.start() - 1] == "/" or name in _BRANCHES:
         side = Side.LONE
-    if side is Side.OPEN and name in _CODE_CLOSERS and (last := scanner.find(_CODE_CLOSERS[name], closer.end())):
+    last = scanner.find(_NEXT_CALL[name], closer.end()) if side is Side.OPEN and name in _NEXT_CALL else None
+    if last and last["closes"]:
         return scanner.add_span("listing", start, last.end(), Place.OWN_LINE)
     attributes = parameters(text, head.end(), closer.start(), Syntax.STRING)
     identity = f"{'branch' if name in _BRANCHES else kind}:{name} {signature_of(attributes)}".rstrip()
-    mark = Mark(start, closer.end(), identity, side, f"{kind} {name}", Place.OWN_LINE, prose_of(attributes))
-    mark.protects = forbid_translation(attributes) or any(attribute.name == "codelang" for attribute in attributes)
+    mark = Mark(
+        start, closer.end(), identity, side, f"{text[start:inside]}{name}", Place.OWN_LINE, prose_of(attributes)
+    )
+    holds_code = name == "tab" and any(attribute.name in ("lang", "codelang") for attribute in attributes)
+    mark.protects = holds_code or forbid_translation(attributes)
     return scanner.add_opaque(mark)
 
 

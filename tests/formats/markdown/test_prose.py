@@ -1,0 +1,178 @@
+"""What is prose. Each example is a page's translation into capitals; its source is the same in lower case."""
+
+import pytest
+
+from tests.support.markdown import parse, sent, translate
+
+COMMONMARK = [
+    "# ONE\n\nTWO\n===\n\n### THREE ###\n",
+    "- ONE\n  1. TWO\n\n     THREE\n- [x] FOUR\n\n> FIVE\n>> SIX\n",
+    "ONE `code` *TWO* __THREE__ ~~FOUR~~",
+    "[ONE](path 'title') ![TWO](<a b.png>) [THREE][label]\n\n[label]: path \"title\"\n",
+    "[ONE][defined elsewhere]",
+    "ONE  \nTWO\\\nTHREE",
+    "> ONE  \n> TWO",
+    "    code\n\n```js title\ncode\n```\n~~~\n```\n~~~\nONE",
+    "> ```\n> code\n\nONE\n\n```\nunclosed\n",
+    "- ```\n  <!-- code\n  ```\n- ONE -->",
+    "| ONE | `a|b` |\n|-|-|\n| TWO \\| THREE | 4 |\n",
+    "ONE[^note][^unknown]\n\n[^note]: TWO\n\n    THREE\n",
+    "> [!note]\n> ONE\n\n> [!tip] TWO\n> THREE\n",
+    "SEE https://a.test/_b_/c?d=(e), www.a.test, <https://a.test> OR me@a.test.",
+    "ONE :smile: TWO :+1:",
+    "ONE&nbsp;TWO &amp; &#169; THREE",
+    "- src/main.rs\n- docs/\n- IN/OUT",
+]
+HTML = [
+    '<div title="ONE" class="wide">\n  <p>TWO <b>THREE</b></p>\n  FOUR\n</div>\n',
+    "<details><summary>ONE</summary>\n\nTWO\n\n</details>\n",
+    "<details>\n<summary>ONE</summary>\n- TWO\n- THREE [FOUR](path) `code`\n</details>\n",
+    'ONE <img alt=\'TWO\' src=a.png data-title="data"> <input placeholder="THREE">',
+    '> <img\n>   alt="ONE"\n>   src="a.png">\n',
+    '<a href="path">\nONE\n</a>\n',
+    "ONE <code>code</code> <kbd>key</kbd> TWO",
+    "<pre>\ncode\n\ncode\n</pre>\n<script>\nlet a = '<p>code</p>'\n\n</script>\n<style>a { b: c }</style>\n\nONE",
+    "<!-- comment\n\ncomment -->\nONE <!-- comment --> TWO\n\n<!-- comment --> THREE",
+    "<?php code ?>\n<!doctype html>\n\nONE",
+    "USE <var> FOR ONE\n\nTWO",
+    "<div class\nunfinished\n\nONE",
+]
+PROTECTED = [
+    "ONE\n\n<!-- dragoman:off -->\n# one\n\n- two\n<!-- dragoman:on -->\n\nTWO",
+    "ONE <!-- dragoman:off -->one *two*<!-- dragoman:on --> TWO",
+    "ONE <!-- dragoman:off --> one\n\ntwo",
+    "<!-- dragoman:off -->\n```\n<!-- dragoman:on -->\n```\none",
+    "`<!-- dragoman:off -->` ONE\n\n```\n<!-- dragoman:off -->\n```\nTWO",
+    'ONE <span translate="no" title="one">two <img alt="three"></span> TWO',
+    '<div translate="no">\n<div>one</div>\n\n![two](a.png) <img alt="three">\n\n</div>\n\nONE',
+    '<p class="big notranslate">one\n\nONE',
+]
+CONTAINERS = [
+    ":::tip[ONE **TWO**]{.wide}\nTHREE\n:::\n",
+    ":::: details ONE `code` {open}\n::: warning\nTWO\n:::\n::::\nTHREE",
+    "::: tip :bulb: ONE\nTWO\n:::",
+    '::card{title="ONE" icon="pen"}\nTWO\n::',
+    ":::{note} ONE\nTWO {ref}`target`\n:::\n\n(label)=\n# THREE",
+    "::: package.module\n  options:\n    members: true\n\nONE",
+    "[[toc]]\n\n<<< @/snippet.js{2}\n\nONE",
+    '!!! note "ONE *TWO*"\n\n    THREE\n\n        code\n\n    ???+ tip inline end\n        FOUR\n',
+    '=== "ONE"\n\n    TWO\n\n===  "THREE"\n\n\tFOUR\n',
+    '!!! note ""\n    ONE',
+    "/// tip | ONE\n    open: true\n\nTWO\n///\n",
+    "ONE\n:   TWO\n\n    THREE\n",
+    ":   <!-- version --> ONE [TWO](path)",
+    '<div class="grid" markdown>\n- ONE\n\n=== "TWO"\n\n    THREE\n</div>\n[label]: ./path\n',
+    '--8<-- "part.md"\n\n--8<--\nfile one\nfile two\n--8<--\n\nONE',
+    "*[abbr]: abbreviation\n\nONE",
+]
+EXTENSIONS = [
+    '# ONE {#one}\n\n[TWO](path){ .button title="THREE" }\n\nFOUR\n{: .wide }\n',
+    "# ONE \\{#one}\n\n# TWO <!-- #two -->",
+    "PRESS ++ctrl+alt+del++ IN C++ OR C++ :material-pen:{ .big }",
+    "{++ONE++} {--TWO--} {==THREE==}{>>remark<<} {~~old~>new~~} ==FOUR== ^^FIVE^^",
+    "ONE [[page name]] ![[image.png]] :badge[new]{type=tip} {name}",
+    "[ONE] [label] AND\n[other]: ./path\n\n[label]: ./path",
+    "{::comment}\nremark\n{:/comment}\nONE",
+    "ONE $a_b * c$ $`d`$ \\(e^f\\) \\\\( g \\\\) COSTS $5 OR $6",
+    "$$\n- a\n\nb\n$$\nONE\n\n\\[ a = b \\]\n\n\\begin{align}\na\n\\end{align}\n",
+]
+TEMPLATES = [
+    "ONE {{ a | b: '*c*' }} {# remark #} TWO",
+    "{% if a %}\nONE\n{% else %}\n- TWO\n{% endif %}\n",
+    "ONE {% if a %}TWO{% else %}THREE{% endif %} {% raw %}{{ b }}{% endraw %}",
+    "{% highlight ruby %}\ncode\n\n```\n{% endhighlight %}\n{% comment %}remark{% endcomment %}\n\nONE",
+    '{% include card.html title="ONE" label=page.label kind="wide" %}',
+    '<a href="{{ "a" | url }}" {% if b %}hidden{% endif %} title="ONE {{ c }}">TWO</a>',
+    '{{< figure src="a.png"\n    caption="ONE \\"TWO\\"" alt=`THREE` >}}',
+    '[ONE]({{< ref "a b.md" >}}) {{</* shown */>}}',
+    "{{% note %}}ONE\n\nTWO{{% /note %}}",
+    '{{< code file="a" >}}\n\nONE\n\n{{< code >}}\ncode\n{{< /code >}}',
+    '{{< tab lang="go" >}}\ncode\n{{< /tab >}}',
+    '{{#include a.md}}\nONE\n\n<listing file-name="a.rs" caption="TWO `code`">',
+    '<template #slot><button @click="a > b" :title="c">ONE</button></template>',
+]
+MDX = [
+    "import a from 'a'\nexport const b = {\n  c: 'text',\n\n  d: <p>text</p>,\n}\n\nONE",
+    '<tabs>\n    <tab value="a" label="ONE">\n        TWO\n\n        - THREE\n            - FOUR\n    </tab>\n</tabs>',
+    "1. ONE\n\n      <note>\n            ```\n      code\n        ```\n            TWO\n      </note>",
+    "<tab>ONE</tab>\n<tab>TWO</tab>",
+    "ONE {a + '}'} {`${b}`} {/* it's a remark */} <x.y {...z} /> <>TWO</>",
+    "{items.map((item) => (\n\n  <p>don't {item}</p>\n))}\n\nONE",
+    "<card title={'ONE'} alt={name} data={{ title: 'data' }} />",
+    "## ONE {/* #one */}\n\n## TWO {#two}",
+    "{/* dragoman:off */}\n\none\n\n{/* dragoman:on */}\n\nONE",
+    "ONE \\{TWO\\}",
+]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("translation", COMMONMARK + HTML + PROTECTED + CONTAINERS + EXTENSIONS + TEMPLATES)
+def test_only_prose_is_translated(translation, newline):
+    translation = translation.replace("\n", newline)
+    assert translate(translation.lower()) == translation
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("translation", MDX)
+def test_only_prose_is_translated_in_mdx(translation, newline):
+    translation = translation.replace("\n", newline)
+    assert translate(translation.lower(), mdx=True) == translation
+
+
+@pytest.mark.parametrize("translation", ["# ONE", ":::tip ONE", "import a from 'a'\n\nONE", "---\na: b\n---\nONE"])
+def test_a_bom_changes_nothing(translation):
+    assert translate(f"\ufeff{translation.lower()}") == f"\ufeff{translation}"
+
+
+def test_a_page_with_imports_is_mdx_whatever_its_name():
+    assert sent("import Tab from 'tab';\n\n<Tab>\n\n    Indented\n\n</Tab>") == ["Indented"]
+
+
+@pytest.mark.parametrize(
+    ("source", "units"),
+    [
+        ("Read *the [guide](a)* and `b`.", ["Read <g1>the <g2>guide</g2></g1> and <g3/>."]),
+        ("> One\r\n>   two\nthree", ["One two three"]),
+        ("詳細はhttps://a.test/bを、www.a.test/語。", ["詳細は<g1/>を、<g2/>。"]),
+        ("日本語の\n文章", ["日本語の文章"]),
+        ("\\*a\\* &amp; &#98;", ["*a* & b"]),
+        ("See [`code`](a) or <kbd>Esc</kbd>", ["See <g1/> or <g2/>"]),
+        ('A <img alt="cat"> sleeps', ["A <g1/> sleeps", "cat"]),
+        ("A\n{{< term >}}\nwraps", ["A <g1/> wraps"]),
+        ("A &lt;g1&gt;, \\</g1> and <g2/>", ["A <g1/>, <g2/> and <g3/>"]),
+        ("A \\(remark\\) in brackets", ["A (remark) in brackets"]),
+        ("| `a` | 1 | b |\n|-|-|-|", ["b"]),
+    ],
+)
+def test_what_the_model_gets(source, units):
+    assert sent(source) == units
+
+
+def test_a_passage_knows_its_place():
+    page = parse('é\n\n## [Ä *b*](c) {#d}\n\n| `e` |\n|-|\n\n::: tip f <img alt="g">\n\n<h3>h</h3>')
+    assert [(page.text[u.start : u.end], u.role, u.level, u.line, u.parent, u.translatable) for u in page.units] == [
+        ("é", "paragraph", 0, 1, None, True),
+        ("[Ä *b*](c)", "heading", 2, 3, None, True),
+        ("`e`", "cell", 0, 5, None, False),
+        ('f <img alt="g">', "title", 0, 8, None, True),
+        ("g", "attribute", 0, 8, 3, True),
+        ("h", "heading", 3, 10, None, True),
+    ]
+    link = page.units[1].tags[0]
+    assert (link.identity, link.markup, link.spans) == ("link:c", ("[", "](c)"), ((6, 7), (12, 16)))
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("*a* __b__", "_a_ **b**"),
+        ("[a](<b> 'c')", '[a](b "c")'),
+        ("[A]\n\n[a]: b", "[b][a]\n\n[a]: b"),
+        ("a `b\nc`", "a ``b c``"),
+        ("a  \nb", "a\\\nb"),
+        ("a <img src='b'\n  alt='c'>", 'a <img src="b" alt="d" />'),
+    ],
+)
+def test_markup_that_means_the_same_has_one_identity(one, other):
+    identities = [[tag.identity for tag in parse(source).units[0].tags] for source in (one, other)]
+    assert identities[0] == identities[1] != []
