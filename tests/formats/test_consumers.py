@@ -83,7 +83,7 @@ def test_whole_sentences_show_what_the_source_shows():
         "Ticket #7 has {n, plural, one {# reply} other {# replies}}, '{'quoted'}' and '{who}' too",
         "{n, plural, one {# cat and {m, plural, one {# dog} other {# dogs}}} other {# {m, plural, other {# dogs}}}}",
         "{n, plural, offset:1 =0 {Nobody} one {# more {g, select, f {girl} other {child}}} other {# more, it''s true}}",
-        "There {n, plural, one {is} other {are}} <b>{n, plural, one {# cat} other {# cats}}</b> now, says '<b>'",
+        "There {n, plural, one {is} other {are}} <b>{n, plural, one {# cat} other {# cats}}</b> now, says '<i>'",
         " ".join(f"{{{name}, selectordinal, one {{#st}} two {{#nd}} few {{#rd}} other {{#th}}}} and" for name in "nmk"),
     ]
     translated = json.loads(translate(js(sources), "en_GB", lambda unit: unit.text + "¡"))
@@ -92,7 +92,7 @@ def test_whole_sentences_show_what_the_source_shows():
         run_consumers([{"locale": "en", "message": message, "values": it} for message in messages for it in values])
         for messages in (sources, translated)
     )
-    assert all("¡" in text for text in after)
+    assert [text for text in after if "¡" not in text] == []
     assert [text.replace("¡", "") for text in after] == before
 
 

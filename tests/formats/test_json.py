@@ -85,6 +85,7 @@ def test_a_root_locale_key_is_renamed():
         ('"Hi"', 1, "single value"),
         ('{\n"a": "{n, plural, one {x}}"}', 2, "'a' is not valid ICU: the plural on n has no branch other"),
         ('{"a": "{n, plural, other {x}"}', 1, "lacks a brace"),
+        ("""{"a": "<b>{n}</b> or '<b>'", "b": "{g, select, other {x}}"}""", 1, "both as a tag and as quoted text"),
         ('{"a": "{n, plural, some {x} other {y}}"}', 1, "some is not a plural category"),
         ('{"a": "{n, select, a {x} a {y} other {z}}"}', 1, "stands twice"),
         ('{"a": "' + "{n, select, other {" * 101 + "x" + "}}" * 101 + '"}', 1, "deeper than 100"),

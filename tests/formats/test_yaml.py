@@ -218,7 +218,7 @@ def test_any_string_reads_back_from_any_style(text, value):
 def random_tree(dice, depth=0):
     shape = dice.random() if depth else 1
     if shape < 0.6 or depth == 3:
-        return dice.choice(["Hi", "two\nlines\n", "a, b", "%{count} long words " * 6, 7])
+        return dice.choice(["Hi", "two\nlines\n", "a, b\n\n", "%{count} long words " * 6, "7"])
     if shape < 0.7:
         return [random_tree(dice, depth + 1) for _ in range(dice.randint(1, 3))]
     keys = dice.sample(["a", "b", "c", "one", "other", "x_one", "x_few", "x_other"], dice.randint(1, 4))

@@ -163,6 +163,10 @@ def tag_names(message: str) -> frozenset[str]:
     return frozenset(_TAG.findall(_QUOTED_SYNTAX.sub("", message)))
 
 
+def quoted_tag_names(message: str) -> frozenset[str]:
+    return frozenset(name for quoted in _QUOTED_SYNTAX.findall(message) for name in _TAG.findall(quoted))
+
+
 def write_choice(choice: Choice, branches: Iterable[tuple[str, str]]) -> str:
     offset = f"offset:{choice.offset} " if choice.offset else ""
     body = " ".join(f"{label} {{{text}}}" for label, text in branches)

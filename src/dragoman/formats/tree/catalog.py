@@ -99,6 +99,7 @@ class TreeCatalog(Catalog, Notation):
         expected: dict[str, str] = {}
         if previous and previous.body:
             writer.graft(self._body, previous.body, (previous.slots[key] for key in retired))
+            expected = {key: previous.slots[key].text for key in retired if not previous.slots[key].is_alias}
         for key, slot in self._slots.items():
             translation = translations.get(key, ())
             if isinstance(translation, Entry):
@@ -109,18 +110,19 @@ class TreeCatalog(Catalog, Notation):
             elif values := self._wordings[key].write(locale, translation):
                 writer.fill(slot, values)
                 expected[key] = join_forms(values)
-        text = self._annotate(writer.text(), previous, inherited) if previous else writer.text()
-        return self._verified(locale, text, expected)
-
-    def _verified(self, locale: str, text: str, expected: Mapping[str, str]) -> TreeOutput:
         try:
+            text = self._annotate(writer.text(), previous, inherited) if previous else writer.text()
             output = self.read(locale, text.encode())
+            self._verify(output, expected)
         except Failure as failure:
-            raise unspliceable(failure.cause) from None
-        for key, slot in self._slots.items():
-            if key not in output.slots or (key in expected and output.slots[key].text != expected[key]):
-                raise unspliceable(f"The message {slot.name!r} does not read back as it was written.", slot.line)
+            raise (_clash if retired else unspliceable)(failure.cause) from None
         return output
+
+    def _verify(self, output: TreeOutput, expected: Mapping[str, str]) -> None:
+        lost = [key for key in self._slots if key not in output.slots]
+        changed = [key for key, text in expected.items() if key in output.slots and output.slots[key].text != text]
+        if lost or changed:
+            raise malformed(f"The message {(lost or changed)[0]!r} does not read back as it was written.", None)
 
     def _find_slots(self, body: Collection | None, source: Mapping[str, Slot] | None) -> dict[str, Slot]:
         finder = SlotFinder(self._source_language, self._is_opaque, source)
@@ -151,6 +153,14 @@ class TreeCatalog(Catalog, Notation):
             return False
         source = self._slots[slot.key].text if slot.key in self._slots else ""
         return not source or any(map(str.isalnum, source)) or bool(protected_spans(source))
+
+
+def _clash(cause: str) -> Failure:
+    return Failure(
+        FailureKind.CONFLICT,
+        f"People's entries that the source lacks do not fit beside its messages. {cause}",
+        "Delete those entries from the translation, or add them to the source.",
+    )
 
 
 def _locale_key(tree: Tree, locale: str) -> Member | None:

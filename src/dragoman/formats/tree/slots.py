@@ -22,7 +22,7 @@ class Slot:
     """Where one message stands."""
 
     key: str
-    """`a.b[2].c`. A group of suffixed keys has the key of its `other`, and a map of categories its own."""
+    """`a.b[2].c`. A group of suffixed keys has the key of its `other`, and one of bare categories that of its map."""
     name: str
     """The key as a translator would like to see it, without indexes."""
     trail: tuple[Member, ...]
@@ -108,7 +108,7 @@ class SlotFinder:
             if (stem := grouped.get(member)) is None:
                 yield from self._member(parent, member, _key(key, member.name), _name(name, member.name), trail)
             elif forms := groups.pop(stem, None):
-                yield Slot(_key(key, f"{stem}other"), _name(name, stem[:-1]), trail, parent, parent, forms, stem)
+                yield Slot(_group_key(key, stem), _name(name, stem[:-1]), trail, parent, parent, forms, stem)
 
     def _member(
         self, parent: Collection, member: Member, key: str, name: str, trail: tuple[Member, ...]
@@ -145,9 +145,10 @@ class SlotFinder:
             return self._reads_as_plural(stem, forms)
         if not all(isinstance(resolved(member.value), Scalar) for member in forms.values()):
             return False
-        known = self.source.get(_key(key, f"{stem}other")) or (None if stem else self.source.get(key))
-        if known and (known.stem is not None or known.key == key):
-            return True
+        known = self.source.get(_group_key(key, stem))
+        if known:
+            # A translator may turn a string into a map of forms, but not into suffixed keys.
+            return stem == (known.stem or "")
         return "other" in forms and not any(_key(key, stem + category) in self.source for category in forms)
 
     def _reads_as_plural(self, stem: str, forms: dict[str, Member]) -> bool:
@@ -167,6 +168,10 @@ def _key(prefix: str, name: str | int) -> str:
         return f"{prefix}[{name}]"
     escaped = name.replace("\\", "\\\\").replace(".", "\\.").replace("[", "\\[") or "\\e"
     return f"{prefix}.{escaped}" if prefix else escaped
+
+
+def _group_key(prefix: str, stem: str) -> str:
+    return _key(prefix, f"{stem}other") if stem else prefix or "."
 
 
 def _name(prefix: str, name: str | int) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from dragoman.formats.counted import CountedText
 from dragoman.formats.icu.sentences import IcuMessage, IcuPlan
-from dragoman.formats.icu.syntax import CHOICE, IcuError, Quoting, parse_icu
+from dragoman.formats.icu.syntax import CHOICE, IcuError, Quoting, parse_icu, quoted_tag_names, tag_names
 from dragoman.formats.phrases import Phrase, find_problem, make_note, make_phrase
 from dragoman.formats.plurals import CATEGORIES, Form, known_forms, plural_forms
 from dragoman.formats.source import malformed
@@ -170,6 +170,11 @@ class Dialect:
             if has_choice:
                 raise malformed(f"The message {name!r} is not valid ICU: {error}.", scalar.line) from None
             return None
+        if "'<" in text and self.quoting is Quoting.NEEDED and (both := tag_names(text) & quoted_tag_names(text)):
+            cause = (
+                f"The message {name!r} has <{min(both)}> both as a tag and as quoted text, which look alike to a model."
+            )
+            raise malformed(cause, scalar.line, "Pass the quoted text in as an argument.")
         return IcuMessage(text, parts, self.quoting, self.is_arb, self.source_language, context, scalar.line)
 
 

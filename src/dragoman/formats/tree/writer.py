@@ -90,8 +90,8 @@ class Writer:
         """Add slots of the existing output that the source lacks, each near its old neighbours."""
         leading: dict[Member, bool] = {}
         for slot in slots:
-            leading |= dict.fromkeys(slot.trail, False)
-            leading |= dict.fromkeys((slot.holder,) if slot.holder else slot.forms.values(), True)
+            leading |= dict.fromkeys((*slot.trail, slot.holder) if slot.holder else slot.trail, False)
+            leading |= dict.fromkeys(slot.forms.values(), True)
         if leading:
             self._graft(site, origin, leading)
 
@@ -137,7 +137,7 @@ class Writer:
 
     def _excerpt(self, member: Member, origin: Collection, site: Collection, leading: Mapping[Member, bool]) -> str:
         """A member of the existing output as it stands there, less whatever in it is not kept."""
-        if origin.is_flow != site.is_flow or _has_references(member.value):
+        if origin.is_flow != site.is_flow or not _is_movable(member.value):
             return self._on_one_line(_pruned(member, leading), site)
         raw = splice(self._origin.text, self._pruning(member, leading), member.start, member.end)
         old, new = indentation(self._origin, origin), indentation(self._tree, site)
@@ -170,11 +170,13 @@ def _pruned(member: Member, leading: Mapping[Member, bool]) -> Member:
     return replace(member, value=replace(parent, members=members))
 
 
-def _has_references(node: Node) -> bool:
-    """Anchors and aliases of one file mean nothing, or something else, in another."""
+def _is_movable(node: Node) -> bool:
+    """Anchors and aliases mean something else in another file, and a block may take in the lines that follow it."""
     if isinstance(node, Alias) or node.anchor:
-        return True
-    return isinstance(node, Collection) and any(_has_references(member.value) for member in node.members.values())
+        return False
+    if isinstance(node, Scalar):
+        return node.style not in ("|", ">") or not node.value.endswith("\n\n")
+    return all(_is_movable(member.value) for member in node.members.values())
 
 
 def _only(scalars: Mapping[str, Scalar], kept: Slot) -> Scalar:

@@ -27,7 +27,7 @@ def carry_comments(old: Tree, new: Tree, inherited: Callable[[str], bool]) -> st
             end = line_end(new.text, heir.start)
             edits.append(Edit(end, end, _space_before(old, comment) + comment.text))
         else:
-            edits.append(_above(new, heir, comment, at_top=index == 0))
+            edits.append(_above(new, heir, comment, at_top=not old.root or comment.start < old.root.start))
     return splice(new.text, edits)
 
 

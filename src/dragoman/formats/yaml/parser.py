@@ -10,7 +10,7 @@ from dragoman.errors import Failure
 from dragoman.formats.model import MAX_NESTING
 from dragoman.formats.source import BOM, NEWLINE, line_end, line_start, malformed, newline_of, too_deep
 from dragoman.formats.tree.nodes import Alias, Collection, Comment, Member, Node, Scalar, Tree
-from dragoman.formats.yaml.scalars import BLOCK_STYLES, reads_as_text
+from dragoman.formats.yaml.scalars import BLOCK_STYLES, block_end, reads_as_text
 
 # With its aliases written out, a file may be this large, counting `_NODE_SIZE` for each node.
 _EXPANSION_FLOOR = 2_000_000
@@ -121,7 +121,7 @@ class _Builder:
         is_block = event.style in BLOCK_STYLES
         self.note_comments(line_end(self._text, start) if is_block else start)
         if is_block:
-            end = min(end, line_end(self._text, start + len(self._text[start:end].rstrip(" \t\r\n"))))
+            end = block_end(self._text, start, end)
         self._scanned = end
         is_text = event.tag in _TEXT_TAGS if event.tag else bool(event.style) or reads_as_text(event.value)
         indent = self._open[-1].indent if self._open else 0

@@ -8,8 +8,9 @@ from dragoman.formats.source import NEWLINE, line_end
 from dragoman.formats.tree.nodes import Scalar, Tree
 
 BLOCK_STYLES = ("|", ">")
-BLOCK_HEADER = re.compile(r"[|>][-+0-9]*")
 
+_BLOCK_HEADER = re.compile(r"[|>][-+0-9]*")
+_KEEPING_HEADER = re.compile(r"[|>][0-9]?\+")
 _UNPRINTABLE = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff"
 _NEEDS_ESCAPE = re.compile(f"[{_UNPRINTABLE}]")
 _ESCAPED = re.compile(f'["\\\\\t\n{_UNPRINTABLE}]')
@@ -49,9 +50,20 @@ def write_inline(value: str, style: str, *, in_flow: bool) -> str:
     )
 
 
+def block_end(text: str, start: int, end: int) -> int:
+    """Where the last line of a block ends. The blank lines after it count if its header has a `+`."""
+    if _KEEPING_HEADER.match(text, start):
+        return start + len(text[start:end].rstrip(" ").removesuffix("\n").removesuffix("\r"))
+    return _content_end(text, start, end)
+
+
 def header_comment(tree: Tree, block: Scalar) -> str:
     """What follows the `|` or `>` and its indicators on their line."""
-    return BLOCK_HEADER.sub("", tree.text[block.start : line_end(tree.text, block.start)], count=1)
+    return _BLOCK_HEADER.sub("", tree.text[block.start : line_end(tree.text, block.start)], count=1)
+
+
+def _content_end(text: str, start: int, end: int) -> int:
+    return min(end, line_end(text, start + len(text[start:end].rstrip(" \t\r\n"))))
 
 
 def _double_quoted(value: str) -> str:
@@ -70,4 +82,5 @@ def _block(tree: Tree, site: Scalar, value: str) -> str | None:
         # A single line break folds into a space, except next to a line that is indented further.
         body = re.sub(r"(?m)^([^ \t\n].*\n)(?=\n*[^ \t\n])", "\\1\n", body)
     lines = (line and indentation[1] + line for line in NEWLINE.split(body))
-    return tree.newline.join((tree.text[site.start : line_end(tree.text, site.start)], *lines))
+    header = tree.text[site.start : line_end(tree.text, site.start)]
+    return tree.newline.join((header, *lines)) + tree.text[_content_end(tree.text, site.start, site.end) : site.end]
