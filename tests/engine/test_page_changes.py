@@ -2,41 +2,15 @@
 
 import pytest
 
+from tests.engine.sample import CODE, PAGE, SOURCE, TARGET, translate_sample
 from tests.support.provider import accented
 
-SOURCE, TARGET = "docs/page.md", "out/de/page.md"
-PAGE = """\
-# Install the tool
-
-Run `setup` and read the [short guide](https://example.com/guide) before
-you **start the server**.
-
-- Open the settings
-- Choose a colour
-
-> Keep a backup
-
-```sh
-setup --all
-setup --check
-```
-
-| Name | Meaning |
-| ---- | ------- |
-| Port | Where it listens |
-
-The <img src="https://example.com/map.png" alt="A small map"> shows the way.
-"""
-CODE = "```sh\nsetup --all\nsetup --check\n```\n\n"
 ROW = "| Port | Where it listens |\n"
 
 
 @pytest.fixture
 def site(site):
-    site.write(SOURCE, PAGE)
-    site.translate()
-    site.commit()
-    return site
+    return translate_sample(site)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.engine.test_page_changes import CODE, PAGE, SOURCE, TARGET, site  # noqa: F401
+from tests.engine.sample import CODE, SOURCE, TARGET, translate_sample
 from tests.support.provider import accented
 
 BACKUP, SETTINGS, COLOUR = map(accented, ["Keep a backup", "Open the settings", "Choose a colour"])
@@ -26,6 +26,11 @@ CHANGES = [
     ("`setup`", "`install`", []),
     ("Where it listens", "Where it waits", ["Where it waits"]),
 ]
+
+
+@pytest.fixture
+def site(site):
+    return translate_sample(site)
 
 
 @pytest.mark.parametrize(("old", "new"), EDITS.values(), ids=EDITS)
