@@ -11,7 +11,7 @@ from dragoman.errors import ConfigError, FailureKind
 from dragoman.publishing.model import BRANCH, PublicationFailure
 from dragoman.publishing.run import Stopped
 from tests.publishing.harness import PAGE, once
-from tests.support.provider import NO_CREDIT, Hang, accented
+from tests.support.provider import NO_CREDIT, Hang, Respond, accented
 
 SLOW = {"docs/slow.md": "This one is never answered.\n"}
 
@@ -84,6 +84,17 @@ async def test_a_run_that_the_provider_stops_pushes_the_finished_files(site, pro
     publication = await site.publish(Options(concurrency=1))
     assert publication.report.stopped_by.kind is FailureKind.CREDIT
     assert site.batch_sizes() == [1]
+
+
+async def test_a_run_that_ends_in_an_error_pushes_the_finished_files(hosted, provider):
+    hosted.write_pages(3)
+    hosted.push()
+    refusal = Respond(404, {"error": {"message": "The model does not exist.", "code": "model_not_found"}})
+    provider.fault = lambda exchange: refusal if exchange.number else None
+    with pytest.raises(ConfigError, match="does not exist"):
+        await hosted.publish(Options(concurrency=1))
+    assert hosted.batch_sizes() == [1]
+    assert len(hosted.forge.pulls()) == 1
 
 
 async def test_a_lost_session_pushes_nothing(site):

@@ -92,6 +92,31 @@ async def test_a_damaged_clone_is_mended(site, provider, damage):
     assert provider.units[3:] == ["A new page."]
 
 
+async def test_a_warm_clone_adopts_a_person_s_translation_as_a_new_one_would(site):
+    site.push()
+    await site.publish()
+    site.author.git("push", "-q", site.url, f":{BRANCH}")
+    site.push({"out/de/guide.md": "# Anleitung\n\nErster Absatz.\n\nZweiter Absatz.\n"})
+    assert (await site.publish()).coverage["de"]["current"] == 1
+
+
+async def test_a_translation_keeps_its_mode(site):
+    site.push()
+    await site.publish()
+    site.merge()
+    (site.author.root / "out/de/guide.md").chmod(0o755)
+    site.push({"docs/guide.md": ("Second", "Later")})
+    await site.publish()
+    assert site.reviewer.git("ls-tree", site.history()[0], "out/de/guide.md").startswith("100755")
+
+
+async def test_a_folder_that_a_person_uses_is_not_taken_for_the_clone(site):
+    site.push()
+    with pytest.raises(ConfigError, match="Choose an empty folder"):
+        await site.publish(folder=site.author.root)
+    assert site.author.git("status", "--porcelain", "--branch") == "## main\n"
+
+
 async def test_a_run_from_a_git_hook_leaves_the_user_s_checkout_alone(site, monkeypatch):
     site.push()
     site.author.write("docs/guide.md", "Unsaved work.\n")

@@ -40,6 +40,18 @@ def test_what_people_wrote_around_it_stays():
     assert describe("All mine.", spending, None).startswith("All mine.\n\n<!--")
 
 
+def test_notes_on_changes_outlive_their_run_and_failures_do_not():
+    def noting(result, note):
+        return Summary(Report(outcomes=[Outcome("a.md", "de/a.md", "de", result, notes=[note])]), COVERAGE)
+
+    body = ""
+    for summary in (noting(Result.TRANSLATED, "Moved."), failing("Lost."), noting(Result.KEPT, "Unverified.")):
+        body = describe(body, Spending(), summary)
+    assert "Unverified." in body
+    body = describe(body, Spending(), failing())
+    assert body.count("- `de/a.md`: `Moved.`") == 1 and "Lost." not in body and "Unverified." not in body
+
+
 @given(awkward)
 def test_quoted_text_is_one_code_span_that_triggers_nothing(text):
     quoted = inert(text)

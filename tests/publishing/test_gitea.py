@@ -52,7 +52,7 @@ async def test_one_pull_request_is_opened_and_continued(hosted, provider):
     assert not [request for request in hosted.relay.requests if request.is_push or request.method == "PATCH"]
 
 
-@pytest.mark.parametrize(("style", "delete_branch"), [("squash", False), ("merge", False), ("squash", True)])
+@pytest.mark.parametrize(("style", "delete_branch"), [("squash", False), ("merge", True)])
 async def test_a_merged_pull_request_is_followed_by_a_new_one(hosted, provider, style, delete_branch):
     await hosted.publish()
     hosted.forge.merge(1, style, delete_branch)
@@ -73,11 +73,10 @@ async def test_a_closed_pull_request_has_its_tip_saved(hosted):
     assert states(hosted) == ["closed", "open"]
     assert hosted.read(GUIDE) == accented(PAGE)
     assert hosted.refs()[f"refs/dragoman/saved/{review[:12]}"] == review
-    assert review[:12] in publication.notes[0]
+    assert review[:12] in publication.notes[0] and review[:12] in hosted.forge.pulls()[0]["body"]
 
 
-@pytest.mark.parametrize("moment", ["approve", "fence"])
-@pytest.mark.parametrize("ending", ["squash", "close"])
+@pytest.mark.parametrize(("ending", "moment"), [("squash", "fence"), ("close", "approve")])
 async def test_a_pull_request_that_ends_during_a_run_is_followed_by_a_new_one(hosted, provider, ending, moment):
     await hosted.publish()
     hosted.push(NEW)

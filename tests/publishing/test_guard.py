@@ -55,9 +55,11 @@ def test_any_url_is_accepted_or_refused_with_a_message(url, guarded):
     assert not guarded or url.startswith("https://")
 
 
-async def test_a_forbidden_address_gets_no_connection():
+async def test_a_forbidden_address_gets_no_connection(monkeypatch):
+    look_up = socket.getaddrinfo
+    monkeypatch.setattr(socket, "getaddrinfo", lambda host, *rest, **how: look_up("127.0.0.1", *rest, **how) * 2)
     with Server(lambda request: Answer()) as server:
-        remote = Remote(f"{server.url}/a/b.git", ForgeKind.GITEA, token="token")
+        remote = Remote(f"http://localhost:{server.port}/a/b.git", ForgeKind.GITEA, token="token")
         with pytest.raises(ConfigError, match="is private"):
             await default_tip(remote, forbid)
         async with connect(remote, forbid) as access:

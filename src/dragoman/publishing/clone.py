@@ -13,6 +13,7 @@ from typing import ParamSpec, TypeVar
 
 from filelock import FileLock, Timeout
 
+from dragoman.engine.worktree import Worktree
 from dragoman.errors import ConfigError
 from dragoman.git import Git
 from dragoman.home import home
@@ -73,7 +74,7 @@ class Clone:
     def create(self, like_commit: str) -> None:
         """Start empty, with the hash function of the remote that has this commit."""
         shutil.rmtree(self.folder, ignore_errors=True)
-        self.folder.mkdir()
+        self.folder.mkdir(exist_ok=True)
         self.git.run("init", "-q", "--template=", f"--object-format={'sha1' if len(like_commit) == 40 else 'sha256'}")
         with (self._git_folder / "config").open("a") as settings:
             settings.write(_SETTINGS)
@@ -120,6 +121,8 @@ class Clone:
         """Make the working tree exactly this commit, whatever an earlier run left in it."""
         self.git.run("checkout", "-q", "--force", "--detach", commit)
         self.git.run("clean", "-qffdx")
+        # Or the engine would take a person's new translation for the one that it once wrote in that place.
+        _forget(self.folder)
 
     def real_path(self, path: str) -> str:
         """As git knows it. The path that the engine wrote to may lead through a symbolic link."""
@@ -148,7 +151,8 @@ class Clone:
             yield f'M 040000 {commit.tree} ""\n'.encode()
         for path, content in commit.changes.items():
             quoted = b'"%s"' % b"".join(b"\\%03o" % byte for byte in os.fsencode(path))
-            yield b"D %s\n" % quoted if content is None else b"M 100644 inline %s\n%s" % (quoted, _data(content))
+            mode = b"100755" if os.access(self.folder / path, os.X_OK) else b"100644"
+            yield b"D %s\n" % quoted if content is None else b"M %s inline %s\n%s" % (mode, quoted, _data(content))
         yield b"\n"
 
 
@@ -163,7 +167,9 @@ def clone_folder(account: str, project: str) -> Path:
 def remove_clone(folder: Path) -> None:
     """Delete a clone, unless a run is using it."""
     with suppress(Timeout, FileNotFoundError), _lock(folder).acquire(blocking=False):
+        _forget(folder)
         shutil.rmtree(folder)
+        _mark(folder).unlink()
 
 
 @asynccontextmanager
@@ -173,11 +179,27 @@ async def reserve(folder: Path) -> AsyncIterator[Clone]:
     while not _acquire(lock):
         await asyncio.sleep(0.1)
     try:
+        _claim(folder)
         clone = Clone(folder.resolve())
         await in_thread(clone.remove_stale_locks)
         yield clone
     finally:
         lock.release()
+
+
+def _claim(folder: Path) -> None:
+    """A run overwrites all that is in the folder, so it must not be one that a person uses."""
+    if not _mark(folder).exists() and any(folder.glob("*")):
+        raise ConfigError(f"{folder} holds files, and is no clone of Dragoman's.", "Choose an empty folder.")
+    _mark(folder).touch()
+
+
+def _mark(folder: Path) -> Path:
+    return folder.with_name(f"{folder.name}.dragoman")
+
+
+def _forget(folder: Path) -> None:
+    shutil.rmtree(Worktree(folder).state, ignore_errors=True)
 
 
 def _lock(folder: Path) -> FileLock:

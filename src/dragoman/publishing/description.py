@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from dragoman.engine.events import Report
+from dragoman.engine.events import Report, Result
 
 TITLE = "Update translations"
 MAX_BYTES = 65_000
@@ -14,6 +14,7 @@ MAX_LISTED = 50
 MAX_QUOTED = 400
 
 _END = "<!-- dragoman:end -->"
+_NOTES = "### Notes for reviewers"
 _OWN_PART = re.compile(
     rf"<!-- dragoman:begin (\d{{1,18}}) (\d{{1,18}}) (\d{{1,9}}\.\d{{6}}|unknown) -->.*?{_END}", re.S
 )
@@ -44,6 +45,8 @@ class Summary:
     report: Report
     coverage: Mapping[str, Mapping[str, int]]
     interrupted: bool = False
+    notes: Sequence[str] = ()
+    """About the branch, as opposed to one file."""
 
 
 def spending_in(body: str) -> Spending:
@@ -60,7 +63,11 @@ def describe(body: str, spending: Spending, summary: Summary | None) -> str:
     dollars = "unknown" if spending.dollars is None else f"{spending.dollars:.6f}"
     opening = f"{before}<!-- dragoman:begin {spending.input_tokens} {spending.output_tokens} {dollars} -->\n\n"
     closing = f"\n\n{_END}{after}"
-    lines = [_INTRODUCTION, "", *(_sections(spending, summary) if summary else ["The first run has not ended yet."])]
+    lines = [_INTRODUCTION, ""]
+    if summary:
+        lines += [*_sections(spending, summary), *_notes(summary, found[0] if found else "")]
+    else:
+        lines.append("The first run has not ended yet.")
     room = MAX_BYTES - len((opening + closing).encode(errors="replace"))
     # Only whole lines are left out, so that no quoted text loses its closing backticks.
     fitting = [line for line in lines if (room := room - len(line.encode()) - 1) >= 0]
@@ -87,10 +94,23 @@ def _sections(spending: Spending, summary: Summary) -> list[str]:
         for outcome in report.failed
         if (failure := outcome.failure)
     ]
-    notes = [f"{inert(outcome.target)}: {inert(note)}" for outcome in report.outcomes for note in outcome.notes]
+    kept = _notes_of(report, Result.KEPT)
     lines += ["### Coverage", "", *_coverage_table(summary.coverage), "", "### Cost", "", _cost(spending), ""]
-    lines += ["### Failures", "", *(_listed(failures) or ["None."])]
-    return [*lines, "", "### Notes from the last run", "", *_listed(notes)] if notes else lines
+    lines += ["### Failures", "", *(_listed(sorted(failures)) or ["None."])]
+    return [*lines, "", "### Left as they are", "", *_listed(kept)] if kept else lines
+
+
+def _notes(summary: Summary, earlier_text: str) -> list[str]:
+    """These are about changes that are still under review, so they outlive the run that made them."""
+    earlier = [line[2:] for line in earlier_text.partition(_NOTES)[2].splitlines() if line.startswith("- `")]
+    new = [*map(inert, summary.notes), *_notes_of(summary.report, Result.TRANSLATED, Result.REMOVED)]
+    notes = list(dict.fromkeys([*new, *earlier]))
+    return ["", _NOTES, "", *_listed(notes)] if notes else []
+
+
+def _notes_of(report: Report, *results: Result) -> list[str]:
+    outcomes = (outcome for outcome in report.outcomes if outcome.result in results)
+    return sorted(f"{inert(outcome.target)}: {inert(note)}" for outcome in outcomes for note in outcome.notes)
 
 
 def _coverage_table(coverage: Mapping[str, Mapping[str, int]]) -> list[str]:
@@ -112,4 +132,4 @@ def _cost(spending: Spending) -> str:
 
 def _listed(entries: Sequence[str]) -> list[str]:
     rest = [f"- and {len(entries) - MAX_LISTED:,} more"] if len(entries) > MAX_LISTED else []
-    return [*(f"- {entry}" for entry in sorted(entries)[:MAX_LISTED]), *rest]
+    return [*(f"- {entry}" for entry in entries[:MAX_LISTED]), *rest]

@@ -144,7 +144,7 @@ class _Run:
             await pusher.push([])
         self.pushed = pusher.pushed or self.pushed
         covered = coverage(await in_thread(survey, workspace.project, Options(model=options.model)))
-        summary = Summary(self.tally.report(stopped_by), covered, interrupted)
+        summary = Summary(self.tally.report(stopped_by), covered, interrupted, self.notes)
         await retry(lambda: self._update_pull_request(pusher, summary), WRITING, self.access.clock)
         url = pusher.position.pull.url if pusher.position.pull else None
         return Publication(workspace.position.default, summary.report, covered, self.pushed, url, interrupted), pusher

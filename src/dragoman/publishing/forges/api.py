@@ -76,7 +76,10 @@ class Api:
         import aiohttp
 
         return aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(socket_factory=self._socket),
+            # When several addresses are raced, the guard's refusal is swallowed.
+            connector=aiohttp.TCPConnector(
+                socket_factory=self._socket, happy_eyeballs_delay=None if self._guard else 0.25
+            ),
             timeout=aiohttp.ClientTimeout(total=TIME_LIMIT),
             cookie_jar=aiohttp.DummyCookieJar(),
             headers={"User-Agent": "dragoman"},

@@ -49,7 +49,8 @@ def read_push(headers: Mapping[str, str], body: bytes, secret: str) -> Push | No
 
 def _is_ours(pull: Any) -> bool:
     """`label` stays the branch's name when the branch is deleted, unlike `ref`."""
-    return bool(pull["head"]["label"] == BRANCH and pull["head"]["repo_id"] == pull["base"]["repo_id"])
+    head = pull["head"]
+    return BRANCH in (head["ref"], head["label"]) and head["repo_id"] == pull["base"]["repo_id"]
 
 
 def _pull_request(pull: Any) -> PullRequest:
