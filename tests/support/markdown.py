@@ -3,8 +3,8 @@
 from dragoman.formats.markdown.page import MarkdownPage
 
 
-def parse(source, *, mdx=False, frontmatter="preserve", hugo=False):
-    return MarkdownPage(source.encode(), mdx=mdx, frontmatter=frontmatter, hugo=hugo)
+def parse(source, *, mdx=False, frontmatter="preserve", generator=None):
+    return MarkdownPage(source.encode(), mdx=mdx, frontmatter=frontmatter, generator=generator)
 
 
 def sent(source, **settings):

@@ -85,7 +85,7 @@ def test_a_literal_tag_survives():
 
 
 def test_a_template_in_a_value_must_come_back():
-    with pytest.raises(Rejected, match="site.name"):
+    with pytest.raises(Rejected, match="must keep"):
         translate("---\ntitle: About {{ site.name }}\n---\n", frontmatter="translate")
 
 

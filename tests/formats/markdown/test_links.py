@@ -48,18 +48,17 @@ def test_where_an_anchor_is_pinned(source, anchor, written):
     assert translate(source, german, anchors=[anchor]) == written
 
 
-def test_hugo_gets_an_attribute_and_mdx_an_element():
-    assert translate("# A", german, anchors=["a"], hugo=True) == "# A de {#a}"
-    assert translate("# A", german, anchors=["a"], mdx=True) == '# A de<a id="a"></a>'
+@pytest.mark.parametrize("mdx", [False, True])
+@pytest.mark.parametrize(("generator", "pin"), [(None, '<a id="a"></a>'), ("hugo", " {#a}"), ("docusaurus", " \\{#a}")])
+def test_a_pin_suits_the_generator_and_is_no_part_of_the_heading(generator, pin, mdx):
+    written = translate("# A", german, anchors=["a"], generator=generator, mdx=mdx)
+    assert written == f"# A de{pin}"
+    units = parse(written, mdx=mdx).units
+    assert [(unit.text, unit.tags, written[unit.start : unit.end]) for unit in units] == [("A de", (), "A de")]
 
 
 def test_an_anchor_that_the_translation_has_is_not_pinned():
     assert translate("# Start", shouted, anchors=["start"]) == "# START"
-
-
-def test_a_pin_is_no_part_of_the_heading():
-    page = parse(translate("# A", german, anchors=["a"]))
-    assert [(unit.text, unit.tags, page.text[unit.start : unit.end]) for unit in page.units] == [("A de", (), "A de")]
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,9 @@ from tests.support.markdown import parse, shouted, translate
 
 SECOND_OPINION = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
-SYNTAX = r"""* ** _ __ ~~ ` ``` [ ] ( ) ]( ![ [^1] [ref] < > <b> </b> </div> <!-- --> # - + 1. --- === | \ & &amp; { } {{ }}
-    {% %} {{< >}} {#a} $ $$ ::: !!! " ' : :smile: ++a++ == ^^ \( . import word 語 「 。 é""".split()
+PUNCTUATION = r"""* ** _ __ ~~ ` ``` [ ] ( ) ]( ![ [^1] [ref] < > <b> </b> </div> <!-- --> # - + 1. --- === | \ & &amp;
+    { } {{ }} {% %} {{< >}} {#a} $ $$ ::: !!! " ' : :smile: ++a++ == ^^ \( . 「 。"""
+SYNTAX = [*PUNCTUATION.split(), "import", "word", "語", "é"]
 FRAGMENTS = [
     *SYNTAX,
     *(" ", " ", "\t", "    ", "\n", "\n", "\n\n", "\r\n", "\r", "  \n", "\0", "\ufeff", "\xa0", "> ", "- ", "# ", ": "),

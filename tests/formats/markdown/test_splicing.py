@@ -89,6 +89,7 @@ def test_mdx_gets_no_expression_tag_or_import(reply, written):
         ("A *b* c", "a<g1> b </g1>c", "a *b* c"),
         ("*A* *b*", "<g1>a</g1><g2>b</g2>", "*a*_b_"),
         ("**A *b***", "<g1><g2>b</g2></g1>", "__*b*__"),
+        ("~~A~~ ~~b~~", "<g1>a</g1><g2>b</g2>", "~~a~~ ~~b~~"),
         ("See https://a.test.", "詳細は<g1/>を参照。", "詳細は https://a.test を参照。"),
         ("See https://a.test.", "Siehe (<g1/>).", "Siehe (https://a.test)."),
         ("See **https://a.test** b", "<g1><g2/></g1>。", "**https://a.test** 。"),
@@ -133,6 +134,10 @@ def test_a_reply_is_rejected_with_the_reason(source, reply, reason):
     page = parse(source)
     with pytest.raises(Rejected, match=reason):
         page.accept(page.units[0], reply)
+
+
+def test_a_link_that_was_the_whole_passage_stays_so():
+    assert translate("- **[Start](a.md)**", "Der <g1><g2>Anfang</g2></g1>.") == "- **[Der Anfang.](a.md)**"
 
 
 def test_an_unchanged_passage_keeps_its_bytes():

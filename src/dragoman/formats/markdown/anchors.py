@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
+from typing import Literal
 from urllib.parse import unquote
 
 from dragoman.formats.markdown.marks import kind_of
@@ -13,6 +14,9 @@ from dragoman.formats.markdown.passages import Prose
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.wire import pieces_of, tag_of
 
+Generator = Literal["docusaurus", "hugo"] | None
+
+_ATTRIBUTE_OPENERS = {"docusaurus": " \\{#", "hugo": " {#"}
 _EXPLICIT = regex(r"(?:attributes|anchor):(?:.*?[ :])?(?:#|id=)([^\s]+)")
 _ELEMENT = regex(r"html:\w+ (?:id|name)=(\S+)")
 _CODE = regex(r"`+([^`]+)`|>([^<>]+)<")
@@ -69,7 +73,7 @@ _STYLES = (
 
 
 def pins(
-    passages: Sequence[Prose], translations: Mapping[int, str], wanted: Collection[str], *, hugo: bool
+    passages: Sequence[Prose], translations: Mapping[int, str], wanted: Collection[str], generator: Generator
 ) -> dict[int, str]:
     """What to write after each heading, by index, so that the wanted anchors still reach it."""
     wanted = {unquote(anchor) for anchor in wanted}
@@ -87,7 +91,7 @@ def pins(
             if before and before != after and before in wanted and before not in taken:
                 taken.add(before)
                 lost.setdefault(index, []).append(before)
-    return {index: _written(names, hugo=hugo and not headings[index].beside) for index, names in lost.items()}
+    return {index: _written(names, None if headings[index].beside else generator) for index, names in lost.items()}
 
 
 def _names(pattern: re.Pattern[str], heading: Prose) -> list[str]:
@@ -121,7 +125,9 @@ def _title(heading: Prose, text: str, *, names_emoji: bool) -> str:
     return "".join(pieces)
 
 
-def _written(names: list[str], *, hugo: bool) -> str:
-    """Hugo drops HTML unless told otherwise; GitHub and Starlight do not know `{#name}`."""
-    attribute = f" {{#{names.pop(0)}}}" if hugo and _PLAIN_ANCHOR.fullmatch(names[0]) else ""
+def _written(names: list[str], generator: Generator) -> str:
+    """Hugo drops an element and Docusaurus does not check it, but GitHub and Starlight know nothing else."""
+    attribute = ""
+    if generator and _PLAIN_ANCHOR.fullmatch(names[0]):
+        attribute = _ATTRIBUTE_OPENERS[generator] + names.pop(0) + "}"
     return "".join(f'<a id="{escape(name)}"></a>' for name in names) + attribute

@@ -140,7 +140,8 @@ def _must_end_block(scanner: Scanner, mark: Mark) -> bool:
 
 
 def _apply_masks(scanner: Scanner) -> str:
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for start, cover in sorted(scanner.masks.items()):
         if start >= position:
             pieces += scanner.text[position:start], cover

@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 from dragoman.errors import Failure
 from dragoman.formats.markdown import frontmatter as metadata
 from dragoman.formats.markdown import links, replies, writing
-from dragoman.formats.markdown.anchors import pins
+from dragoman.formats.markdown.anchors import Generator, pins
 from dragoman.formats.markdown.masking import mask
 from dragoman.formats.markdown.parsing import Outline
 from dragoman.formats.markdown.passages import PassageReader, Prose, without_quote_markers
@@ -33,10 +33,10 @@ class _Site(NamedTuple):
 class MarkdownPage(Page):
     units: Sequence[Prose]
 
-    def __init__(self, data: bytes, *, mdx: bool, frontmatter: metadata.Setting, hugo: bool = False) -> None:
-        """`hugo` says that Hugo builds the page, where the page itself may not show it."""
+    def __init__(self, data: bytes, *, mdx: bool, frontmatter: metadata.Setting, generator: Generator = None) -> None:
+        """`generator` builds the site, and decides the form of an anchor. A page may also show that it is Hugo's."""
         self.text = decode(data)
-        self._parse_like = partial(MarkdownPage, mdx=mdx, frontmatter=frontmatter, hugo=hugo)
+        self._parse_like = partial(MarkdownPage, mdx=mdx, frontmatter=frontmatter, generator=generator)
         text = _normalised(self.text)
         self._front = metadata.FrontMatter(text)
         self._fields = self._front.prose(frontmatter)
@@ -48,7 +48,8 @@ class MarkdownPage(Page):
             reader.read(run)
         self.units = reader.passages
         self._mdx = masked.mdx
-        self._hugo = hugo or self._front.is_hugo or any(mark.name.startswith("{{") for mark in masked.marks)
+        is_hugo = self._front.is_hugo or any(mark.name.startswith("{{") for mark in masked.marks)
+        self._generator: Generator = generator or ("hugo" if is_hugo else None)
         self._structure = outline.blocks, reader.between
         self._destinations = reader.destinations + outline.destinations()
 
@@ -60,7 +61,7 @@ class MarkdownPage(Page):
         changed = {index: text for index, text in sorted(changed.items()) if text != self.units[index].text}
         if not changed:
             return self
-        pinned = pins(self.units, changed, anchors, hugo=self._hugo) if anchors else {}
+        pinned = pins(self.units, changed, anchors, self._generator) if anchors else {}
         page, misfits = self._attempt(changed, pinned, strict=())
         if page is None:
             page, misfits = self._attempt(changed, pinned, strict=set(misfits or changed))

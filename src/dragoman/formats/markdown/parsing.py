@@ -199,7 +199,8 @@ class Outline:
 
     def _scanned_marks(self, start: int, end: int) -> list[Mark]:
         """The dialects' marks that reach into a run. Those in code and in definitions reach into none."""
-        marks, found = self._masked.marks, []
+        marks = self._masked.marks
+        found: list[Mark] = []
         while self._next_mark < len(marks) and (mark := marks[self._next_mark]).start <= end:
             if mark.start == end < mark.end:
                 break

@@ -28,6 +28,7 @@ def accepted(passage: Prose, reply: str) -> str:
     if not without_tags(reply).strip():
         raise Rejected("The translation is empty.")
     check_tags(passage.text, reply)
+    reply = _rewrapped(passage.text, reply)
     if passage.tags and TAG.findall(reply) != TAG.findall(passage.text):
         _check_order(passage, reply)
         _check_links(passage, reply)
@@ -50,6 +51,16 @@ def _tidied(passage: Prose, reply: str) -> str:
         reply = reply if _ENDS_CALL.search(passage.text) else _ENDS_CALL.sub(" ", reply)
         reply = reply.replace("`", "'") if passage.quote == "`" else _BACKSLASH_BEFORE_QUOTE.sub("", reply.strip())
     return single_spaced(reply)
+
+
+def _rewrapped(source: str, reply: str) -> str:
+    """A pair that holds the whole source holds the whole translation: a table of contents wants only links."""
+    opener = source[: source.find(">") + 1] if source.startswith("<g") else ""
+    closer = opener.replace("<", "</")
+    if not opener or not source.endswith(closer):
+        return reply
+    inner = single_spaced(reply.replace(opener, "").replace(closer, ""))
+    return opener + _rewrapped(source[len(opener) : -len(closer)], inner) + closer
 
 
 def _check_kept(source: str, reply: str) -> None:
@@ -131,6 +142,8 @@ def _keep_apart(passage: Prose, pieces: list[str], index: int, kind: str, previo
         pieces[index + 1] = " " * _is_ascii_word(after[:1]) + after
     elif touches and (kind in ("attributes", "variable") or previous == kind == "code"):
         pieces[index - 1] = " "
+    elif touches and previous == kind in ("strike", "highlight") and pieces[index][1] != "/":
+        pieces[index - 1] = " " * (pieces[index - 2][1] == "/")
 
 
 def _is_ascii_word(character: str) -> bool:
