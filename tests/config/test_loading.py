@@ -28,6 +28,24 @@ def test_a_broad_pattern_takes_known_formats_and_reports_the_rest(docs):
     assert project.skipped == ["docs/Makefile", "docs/g.png"]
 
 
+@pytest.mark.parametrize(
+    ("configuration", "target", "generator"),
+    [
+        ("docusaurus.config.js", "i18n/{locale}/docusaurus-plugin-content-docs/current", "docusaurus"),
+        ("site/hugo.yaml", "site/pages/{locale}", "hugo"),
+        ("config/_default/config.toml", "content/{locale}", "hugo"),
+        ("config.toml", "content/{locale}", "hugo"),
+        ("config.toml", "docs/{locale}", None),
+        ("hugo.toml", "README.{locale}.md", None),
+        ("site/hugo.toml", "docs/{locale}", None),
+    ],
+)
+def test_an_item_knows_what_builds_its_translation(docs, configuration, target, generator):
+    docs.add(configuration)
+    docs.map("docs/a.md", target)
+    assert docs.load().items[0].generator == generator
+
+
 def test_the_most_specific_pattern_wins(docs):
     docs.add("docs/api/b.md")
     docs.map("docs/**/*", "out/{locale}", more="  docs/api/*.md: 'api/{locale}'")

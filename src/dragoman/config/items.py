@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from dragoman.config.generators import Generators
+from dragoman.config.listing import Listing
 from dragoman.config.matching import Match, is_reserved
 from dragoman.config.model import Format, Item
-from dragoman.config.paths import Boundary, split_extension
+from dragoman.config.paths import Boundary, folder_of, split_extension
 from dragoman.config.values import Rule
 from dragoman.errors import ConfigError
 
@@ -31,8 +33,9 @@ def blaming(rule: Rule) -> Iterator[None]:
         raise rule.place.error(error.cause, error.next_step) from error
 
 
-def plan_items(sources: Sequence[Match], boundary: Boundary) -> list[Item]:
+def plan_items(sources: Sequence[Match], listing: Listing) -> list[Item]:
     """Paths are compared by where they really are, so that a symbolic link hides no clash."""
+    boundary, generators = Boundary(listing.root), Generators(listing)
     real_sources = set()
     for match in sources:
         with blaming(match.rule):
@@ -40,17 +43,17 @@ def plan_items(sources: Sequence[Match], boundary: Boundary) -> list[Item]:
     items: dict[str, Item] = {}
     for match in sources:
         with blaming(match.rule):
-            for item in _items(match):
+            for item in _items(match, generators):
                 real = boundary.resolve(item.target)
                 _check_target(item, real, real in real_sources, items.get(real))
                 items[real] = item
     return list(items.values())
 
 
-def _items(match: Match) -> Iterator[Item]:
+def _items(match: Match, generators: Generators) -> Iterator[Item]:
     if kind := format_of(match.path):
         for target, settings in zip(match.targets(), match.settings, strict=True):
-            yield Item(match.path, target, kind, settings)
+            yield Item(match.path, target, kind, settings, generators.of(folder_of(target)))
 
 
 def _check_target(item: Item, real: str, is_source: bool, rival: Item | None) -> None:

@@ -10,7 +10,7 @@ from dragoman.config.locales import normalise
 from dragoman.config.matching import match_files
 from dragoman.config.model import Project
 from dragoman.config.outputs import without_outputs
-from dragoman.config.paths import STATE_FOLDER, Boundary, require_inside
+from dragoman.config.paths import STATE_FOLDER, require_inside
 from dragoman.config.scopes import DEFAULT_SOURCE_LANGUAGE, Scopes
 from dragoman.config.values import Rule
 from dragoman.errors import ConfigError
@@ -44,7 +44,7 @@ def load_project(start: Path) -> Project:
         raise
     matches, doubts = without_outputs(matches, listing)
     sources = sorted((match for match in matches if listing.is_on_disk(match.path)), key=lambda match: match.path)
-    items = plan_items([match for match in sources if format_of(match.path)], Boundary(root))
+    items = plan_items([match for match in sources if format_of(match.path)], listing)
     skipped = sorted({match.path for match in sources if not format_of(match.path)})
     hints += [*doubts, *_idle_patterns(rules, listing), *_idle_locales(documents, scopes)]
     return Project(root, items, skipped, list(dict.fromkeys(hints)))

@@ -6,6 +6,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Literal
 
+Generator = Literal["docusaurus", "hugo"]
+
 
 class Format(StrEnum):
     MARKDOWN = "markdown"
@@ -50,6 +52,8 @@ class Item:
     target: str
     format: Format
     settings: Settings
+    generator: Generator | None = None
+    """What builds the translation, where that decides how an anchor is written."""
 
     @property
     def locale(self) -> str:

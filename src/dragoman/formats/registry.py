@@ -12,7 +12,8 @@ def parse_page(item: Item, data: bytes) -> Page:
         return TextPage(data)
     from dragoman.formats.markdown.page import MarkdownPage
 
-    return MarkdownPage(data, mdx=item.source.lower().endswith(".mdx"), frontmatter=item.settings.frontmatter)
+    mdx = item.source.lower().endswith(".mdx")
+    return MarkdownPage(data, mdx=mdx, frontmatter=item.settings.frontmatter, generator=item.generator)
 
 
 def parse_catalog(item: Item, data: bytes) -> Catalog:

@@ -8,13 +8,13 @@ from typing import Any
 
 import yaml
 
+from dragoman.config.generators import HUGO_FORMATS
 from dragoman.config.layouts.model import Languages, Layout, Step, Tree, first, folder_in, insertion, not_among
 from dragoman.config.locales import is_locale
 from dragoman.config.paths import folder_of, join, split_extension
 from dragoman.config.patterns import escape
 
-_FORMATS = ("toml", "yaml", "yml", "json")
-_CONFIG = rf"(?:config/_default/)?(?:hugo|config)\.(?:{'|'.join(_FORMATS)})"
+_CONFIG = rf"(?:config/_default/)?(?:hugo|config)\.(?:{'|'.join(HUGO_FORMATS)})"
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def find(tree: Tree) -> Iterator[Layout]:
         config = _parse(tree, path)
         if "baseurl" not in config and not path.rpartition("/")[2].startswith("hugo."):
             continue
-        candidates = (join(folder, f"config/_default/languages.{kind}") for kind in _FORMATS)
+        candidates = (join(folder, f"config/_default/languages.{kind}") for kind in HUGO_FORMATS)
         own_file = next(filter(tree.files.is_on_disk, candidates), None)
         languages = _parse(tree, own_file) if own_file else _lower_keys(config.get("languages"))
         source = str(config.get("defaultcontentlanguage", "en")).lower()
