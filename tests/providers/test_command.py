@@ -25,7 +25,7 @@ def paragraph(number):
 
 
 @pytest.fixture
-def pages(repository):
+def pages(repository, quick_retries):
     repository.configure("de")
     for number in range(PAGES):
         repository.write(f"docs/{number}.md", f"{paragraph(number).strip()}\n")
@@ -103,14 +103,14 @@ def test_a_really_bad_model_breaks_no_file(repository, tmp_path):
 
     sources = {
         "plain.md": "Good morning.\n",
-        "marked.md": "# Start\n\nRun `make` and read **the [guide](https://example.com/guide)**.\n",
+        "marked.md": "Run `make` and read **the [guide](https://example.com/guide)**.\n",
         "app.pot": 'msgid ""\nmsgstr ""\n\n#, c-format\nmsgid "%s has %d files"\nmsgstr ""\n',
-        "too-long-for-the-limit.md": "This goes on past <kbd>one</kbd> tag, " * 5 + "and ends.\n",
     }
     repository.configure("de")
     for name, text in sources.items():
         repository.write(f"docs/{name}", text)
-    with llama_server(tmp_path, "--n-predict", "32", "--ctx-size", "4096", "--parallel", "1", "--seed", "1") as url:
+    # No reply within this limit can hold all the tags of marked.md.
+    with llama_server(tmp_path, "--n-predict", "26", "--ctx-size", "4096", "--parallel", "1", "--seed", "1") as url:
         report = json.loads(repository.run("translate", "--json", status=1, env={"OPENAI_BASE_URL": url}).stdout)
     assert len(report["items"]) == len(sources)
     for item in report["items"]:

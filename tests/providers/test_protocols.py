@@ -160,7 +160,7 @@ ERRORS = {
     Verdict.INVALID: [
         (400, error("'response_format' of type 'json_schema' is not supported with this model.")),
         (500, error("Unsupported param: response_format")),
-        (422, {"detail": [{"msg": "Extra inputs are not permitted"}]}),
+        (422, {"detail": [{"msg": "Extra inputs are not permitted", "input": "Insufficient balance"}]}),
     ],
     Verdict.TRANSIENT: [(529, error(type="overloaded_error")), (502, None), (408, None), (200, None), (200, {})],
     Verdict.MOVED: [(307, None)],

@@ -207,9 +207,18 @@ async def test_a_request_times_out_only_when_the_queue_stands_still(provider, ma
 
 
 async def test_a_first_request_does_not_wait_for_the_database(provider, make_client, asking):
-    existed = []
-    await make_client().complete(lambda: existed.append(any(home().iterdir())) or asking()())
-    assert existed == [False]
+    sizes = []
+    for client in (make_client(), make_client()):
+        await client.complete(lambda: sizes.append(Database().path.stat().st_size) or asking()())
+    assert sizes[0] == 0 < sizes[1], "only the process that made the file knows that it is empty"
+
+
+async def test_nothing_is_paid_for_if_the_database_cannot_be_made(provider, make_client, asking, monkeypatch):
+    (home() / "file").touch()
+    monkeypatch.setenv("DRAGOMAN_HOME", str(home() / "file" / "home"))
+    with pytest.raises(DatabaseFault, match="DRAGOMAN_HOME"):
+        await make_client().complete(asking())
+    assert not provider.requests
 
 
 async def test_a_cooldown_is_shared_by_those_on_the_credential_and_model(

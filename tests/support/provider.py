@@ -225,7 +225,8 @@ def provider(_isolated, monkeypatch):
 
 @pytest.fixture
 def quick_retries(monkeypatch, tmp_path_factory):
-    """Eight attempts take a moment instead of a minute, in this process and in those that it starts."""
+    """Eight attempts take a moment instead of a minute, here and in child processes, which also give up on a
+    broken database at once."""
     from dragoman.providers import retry
 
     monkeypatch.setattr(retry, "FIRST_BACKOFF", 0.0001)
@@ -239,5 +240,7 @@ _QUICK_RETRIES = """
 import contextlib
 with contextlib.suppress(ImportError):
     from dragoman.providers import retry
+    from dragoman.store.database import Database
     retry.FIRST_BACKOFF = 0.0001
+    Database.patience = (0,)
 """

@@ -7,6 +7,7 @@ Otherwise requests queue here, and each takes its slot in a transaction.
 import asyncio
 import heapq
 import itertools
+import math
 import random
 import time
 from collections.abc import Callable, Sequence
@@ -52,6 +53,7 @@ class Pacer:
         self._queue: list[tuple[int, int, asyncio.Future[Ticket]]] = []
         self._arrivals = itertools.count()
         self._turns = 0
+        self._opens_at = math.inf
         self._opened = asyncio.Event()
         self._news = asyncio.Event()
         self._stopped = asyncio.Event()
@@ -63,11 +65,9 @@ class Pacer:
         self._turns += 1
         if self._turns > _OPENING_REQUESTS:
             await self._opened.wait()
-        try:
-            return await self._ticket(failures)
-        finally:
-            if not self._opened.is_set():
-                asyncio.get_running_loop().call_later(_OPENING_SECONDS, self._opened.set)
+        ticket = await self._ticket(failures)
+        self._opens_at = min(self._opens_at, ticket.sent_at + _OPENING_SECONDS)
+        return ticket
 
     async def pause(self, seconds: float) -> None:
         """Hold back one request, unless all are stopped meanwhile."""
@@ -101,7 +101,7 @@ class Pacer:
         """The request that failed most often goes first, so that it soon ends one way or the other."""
         self._raise_if_stopped()
         if not self._keeper:
-            self._is_read = self._database.is_new
+            self._is_read = self._database.claim_if_new()
             self._keeper = asyncio.create_task(self._keep())
         if self._is_read and not self._pace.spacing and not self._queue:
             return Ticket(self._now())
@@ -154,6 +154,8 @@ class Pacer:
         shared, ticket = await self._database.run_patiently(work, read_only=not (changes or wants_slot))
         del self._unshared[: len(changes)]
         self._pace, self._is_read = _applied(self._unshared, shared), True
+        if self._pace.spacing or self._now() >= self._opens_at:
+            self._opened.set()
         if ticket and self._now() >= self._pace.cooldown_until and (waiter := self._next_waiter()):
             waiter.set_result(ticket)
         while not self._pace.spacing and (waiter := self._next_waiter()):

@@ -69,12 +69,13 @@ _BY_STATUS = {
 }
 _TRANSIENT_STATUSES = (408, 409, 425, 499)
 _SCHEMA = _any_of(r"response_format|json_schema")
+_ECHOES = ("input", "flagged_input", "failed_generation")
 _READ_CHARACTERS = 8000
 
 
 def read_refusal(status: int, headers: Mapping[str, str], body: object, now: float) -> Refusal:
     """`body` is the reply's JSON, which was no completion."""
-    error = _error_in(body)
+    error = _error_in(json.loads(json.dumps(body), object_hook=_without_echoes))
     if 200 <= status < 300 and isinstance(code := error.get("code"), int) and 400 <= code < 600:
         status = code  # OpenRouter has sent 200 by the time that a model fails.
     headers = {**_hints_in(error), **headers}
@@ -99,6 +100,11 @@ def _verdict(status: int, words: str, asks_to_wait: bool) -> Verdict:
         return Verdict.INVALID if _SCHEMA.search(words) else Verdict.TRANSIENT
     said = (verdict for pattern, verdict in _CLIENT_ERRORS if pattern.search(words))
     return next(said, _BY_STATUS.get(status, Verdict.INVALID))
+
+
+def _without_echoes(fields: dict[str, Any]) -> dict[str, Any]:
+    """Some errors quote the text, and a bank's catalog may well say "insufficient balance"."""
+    return {name: value for name, value in fields.items() if name not in _ECHOES}
 
 
 def _error_in(body: object) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -45,6 +45,11 @@ class Database:
     def is_new(self) -> bool:
         """Whether it is known, without opening it, to hold nothing. A first run then need not wait for it."""
         return self._engine is None and self.path is not None and (self._made_file or not os.path.lexists(self.path))
+
+    def claim_if_new(self) -> bool:
+        """`is_new`, but true for only one of the processes that start together: the others find its file."""
+        self._make_file()
+        return self.is_new
 
     @contextmanager
     def transaction(self, *, read_only: bool = False) -> Iterator["Connection"]:
@@ -91,15 +96,14 @@ class Database:
         return ThreadPoolExecutor(4, thread_name_prefix="database")
 
     def _make_file(self) -> None:
-        """Private to its user, as SQLite then makes its journal. It also tells other processes that it is not new."""
+        """Private to its user, as SQLite then makes its journal."""
         if self._engine or not self.path:
             return
         try:
-            with self._opening:
-                if not self.path.exists():
-                    self._made_file = True
-                    self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                    self.path.touch(mode=0o600)
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with suppress(FileExistsError):
+                self.path.touch(mode=0o600, exist_ok=False)
+                self._made_file = True
         except OSError as error:
             raise self._fault(error.strerror or str(error)) from error
 

@@ -49,7 +49,7 @@ def _begin(connection: Connection) -> None:
 def postgres_engine(address: str) -> Engine:
     try:
         url = make_url(address).set(drivername="postgresql+psycopg")
-        if "@" in (url.host or ""):
+        if "@" in f"{url.host}{url.database}":
             raise ValueError("The rest of a password would be shown as the host.")
         url = url.set(query=_POSTGRES_TIMEOUTS | dict(url.query))
         # Prepared statements do not survive a pooler such as PgBouncer.

@@ -24,7 +24,9 @@ def clock_skew(connection: Connection) -> float:
 def lock(connection: Connection, identity: str) -> None:
     """Until the transaction ends, even if there is no row yet. On SQLite a writer has the lock already."""
     if connection.dialect.name == "postgresql":
-        connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(identity))))
+        # A process that is suspended while it holds the lock must not hold up the others.
+        time_limit = func.set_config("idle_in_transaction_session_timeout", "10s", True)
+        connection.execute(select(time_limit, func.pg_advisory_xact_lock(func.hashtext(identity))))
 
 
 def read(connection: Connection, identity: str, now: float) -> Mapping[Any, Any]:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from dragoman.providers.drafts.t5 import T5
 
 # More would be faster, but Ctrl-C waits for the batch in hand.
-_BATCH_SENTENCES = 96
+_BATCH_SENTENCES = 64
 # The narrow search is more than twice as fast, and will do for most sentences.
 _NARROW, _WIDE = 1, 4
 
