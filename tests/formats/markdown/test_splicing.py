@@ -126,6 +126,7 @@ def test_a_shortcut_reference_keeps_its_label(source, reply, written):
         ("*A* b", "<g1>.</g1> a b", "words between"),
         ("[A](a) [b](b)", "<g1>a <g2>b</g2></g1>", "outside"),
         ("![A](a) `b`", "<g1>a <g2/></g1>", "outside"),
+        ("A {% raw %}b {{ c }}{% endraw %}", "a <g1>b</g1> <g2/>", "inside"),
         ("A  \nb", "a b<g1/>", "line break"),
         ("A {% if a %}b{% else %}c{% endif %}", "a <g2/>c <g1>b</g1>", "order"),
     ],

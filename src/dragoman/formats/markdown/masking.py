@@ -53,7 +53,7 @@ def _value_rules() -> RuleSet:
 def mask(text: str, *, is_mdx: bool) -> Masked:
     scanner = Scanner(text, mdx=is_mdx)
     scanner.run(_rules(is_mdx))
-    if scanner.has_modules and not is_mdx:  # Docusaurus reads `.md` as MDX.
+    if scanner.shows_mdx and not is_mdx:  # Docusaurus reads `.md` as MDX.
         return mask(text, is_mdx=True)
     _pair_up(scanner)
     for line in list(_lines_of_marks(scanner)):

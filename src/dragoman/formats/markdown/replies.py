@@ -31,7 +31,7 @@ def accepted(passage: Prose, reply: str) -> str:
     reply = _rewrapped(passage.text, reply)
     if passage.tags and TAG.findall(reply) != TAG.findall(passage.text):
         _check_order(passage, reply)
-        _check_links(passage, reply)
+        _check_enclosures(passage, reply)
     if passage.syntax in (Syntax.DATA, Syntax.STRING):
         _check_kept(passage.text, reply)
     return _spaced(passage, reply) if passage.tags and _may_need_spacing(passage, reply) else reply
@@ -80,22 +80,27 @@ def _check_order(passage: Prose, reply: str) -> None:
         raise Rejected(f"These tags must keep their order: {' '.join(expected[:20])}.")
 
 
-def _check_links(passage: Prose, reply: str) -> None:
-    for inner, outer in sorted(set(_within_links(passage, reply)) - set(_within_links(passage, passage.text))):
-        if kind_of(tag_of(passage, inner).identity) in _LINKS or kind_of(tag_of(passage, outer).identity) == "image":
+def _check_enclosures(passage: Prose, reply: str) -> None:
+    """A link cannot hold another, an image's text holds no markup, and a template's block governs what it holds."""
+    before, after = set(_enclosures(passage, passage.text)), set(_enclosures(passage, reply))
+    for inner, outer in sorted(before ^ after):
+        inner_kind, outer_kind = (kind_of(tag_of(passage, token).identity) for token in (inner, outer))
+        if (inner, outer) in before and outer_kind == "statement":
+            raise Rejected(f"The tag {inner} must stay inside {outer}.")
+        if (inner, outer) in after and (outer_kind != "link" or inner_kind in _LINKS):
             raise Rejected(f"The tag {inner} must stay outside {outer}.")
 
 
-def _within_links(passage: Prose, text: str) -> Iterator[tuple[str, str]]:
-    links: list[str] = []
+def _enclosures(passage: Prose, text: str) -> Iterator[tuple[str, str]]:
+    unclosed: list[str] = []
     for token in TAG.findall(text):
-        is_link = kind_of(tag_of(passage, token).identity) in ("link", "image")
+        encloses = kind_of(tag_of(passage, token).identity) in ("link", "image", "statement")
         if token[1] == "/":
-            del links[len(links) - is_link :]
+            del unclosed[len(unclosed) - encloses :]
             continue
-        yield from ((token, link) for link in links)
-        if is_link and token[-2] != "/":
-            links.append(token)
+        yield from ((token, outer) for outer in unclosed)
+        if encloses and token[-2] != "/":
+            unclosed.append(token)
 
 
 def _may_need_spacing(passage: Prose, reply: str) -> bool:
@@ -140,10 +145,13 @@ def _keep_apart(passage: Prose, pieces: list[str], index: int, kind: str, previo
     elif kind in ("emoji", "math", "keys", "directive"):
         pieces[index - 1] += " " * (_is_ascii_word(before[-1:]) or (touches and previous == kind == "math"))
         pieces[index + 1] = " " * _is_ascii_word(after[:1]) + after
-    elif touches and (kind in ("attributes", "variable") or previous == kind == "code"):
-        pieces[index - 1] = " "
-    elif touches and previous == kind in ("strike", "highlight") and pieces[index][1] != "/":
-        pieces[index - 1] = " " * (pieces[index - 2][1] == "/")
+    elif touches and not _opens(pieces[index - 2]) and pieces[index][1] != "/":
+        would_merge = kind in ("attributes", "variable") or previous == kind in ("code", "strike", "highlight")
+        pieces[index - 1] = " " * would_merge
+
+
+def _opens(token: str) -> bool:
+    return "/" not in token
 
 
 def _is_ascii_word(character: str) -> bool:

@@ -44,7 +44,7 @@ class Scanner:
         self.masks: dict[int, str] = {}
         self.expected: dict[int, Mark] = {}
         """Closing marks that a rule has looked ahead to, by their start. No other rule applies within them."""
-        self.has_modules = False
+        self.shows_mdx = False
         self.exact_braces = True
         self._found: dict[re.Pattern[str], tuple[int, re.Match[str] | None]] = {}
         self._indexes: dict[Callable[[str], object], object] = {}

@@ -55,8 +55,19 @@ def _fence(scanner: Scanner, start: int, end: int) -> int | None:
     if prefix is None:
         return None
     stop, closed = _fence_end(scanner, prefix, scanner.text[start:end], end)
+    if closed and scanner.text.startswith("mdx-code-block", end):
+        return _live_block(scanner, start, stop)
     mark = Mark(start, stop, "fence:", place=Place.BLOCK, destinations=included_files(scanner.text, end, stop))
     return scanner.add(mark, "#" if closed else "")
+
+
+def _live_block(scanner: Scanner, start: int, stop: int) -> int:
+    """Docusaurus drops these fences and reads what is between them as MDX."""
+    scanner.shows_mdx = True
+    closer = start + len(scanner.text[start:stop].rstrip("`~"))
+    scanner.expected[closer] = Mark(closer, stop, "directive:", place=Place.BLOCK)
+    scanner.masks[closer] = "#".ljust(stop - closer)
+    return scanner.add_block("directive", start, scanner.line_end(start))
 
 
 def _fence_end(scanner: Scanner, prefix: str, fence: str, position: int) -> tuple[int, bool]:

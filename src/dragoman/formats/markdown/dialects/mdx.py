@@ -84,7 +84,7 @@ def _module(scanner: Scanner, start: int, end: int) -> int | None:
     text = scanner.text
     if not MODULE_STATEMENT.match(text, start) and not (scanner.mdx and _starts_block(scanner, start)):
         return None
-    scanner.has_modules = True
+    scanner.shows_mdx = True
     depth, stop = 0, len(text)
     for token in _MODULE_TOKEN.finditer(text, start):
         if token[0] == "\n" and depth <= 0:
