@@ -117,6 +117,10 @@ def test_declared_charsets(charset, word):
     assert "Кафе".encode() in msgfmt(output)
 
 
+def test_only_the_header_declares_a_charset():
+    assert units(po('msgid ""\n"Content-Type: text/html; charset=latin1 é"\nmsgstr ""'))[0].text.endswith("é")
+
+
 @pytest.mark.parametrize(("language", "unit"), [("en_GB", ("Welcome", "home.title")), ("fr", ("home.title", ""))])
 def test_a_catalog_in_the_source_language_is_translated_from_its_msgstr(language, unit):
     catalog = po(f'msgid ""\nmsgstr "Language: {language}\\n"\n\nmsgid "home.title"\nmsgstr "Welcome"\n')

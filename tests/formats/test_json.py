@@ -77,6 +77,7 @@ def test_a_root_locale_key_is_renamed():
     ("text", "line", "cause"),
     [
         ('{\n"a": "b"\n"c": 1}', 3, "Expecting ','"),
+        ('{"a": "b",}', 1, "comma"),
         ('{\n// Hi\n"a": 1}', 2, "no comments"),
         ('{"x": {\n"a": "b",\n"\\u0061": "c"}}', 3, "'a' stands twice, on lines 2 and 3"),
         ('{\n"a": "\\ud83c"}', 2, "half of a character"),
@@ -213,6 +214,12 @@ def test_apostrophes_are_written_for_the_catalogs_reader(neighbour, arb, written
     catalog = js({"a": "It is {name}", "b": neighbour}, arb=arb)
     output = translate(catalog, "fr", lambda unit: "c'est l'{name}" if unit.note == "a" else unit.text)
     assert json.loads(output) == {"a": written, "b": neighbour}
+
+
+def test_a_persons_apostrophe_is_fine_unless_the_catalog_is_surely_icu():
+    existing = json.dumps({"a": "l'{name}"})
+    assert problems(js({"a": "the {name}"}), "fr", existing) == []
+    assert problems(js({"a": "the {name}", "b": "{g, select, other {x}}"}), "fr", existing) != []
 
 
 def test_arb():

@@ -9,9 +9,9 @@ from dragoman.formats.source import BOM, NEWLINE, decode, malformed, newline_of
 
 WIDTH = 79
 
-_CHARSET = re.compile(
-    rb'^(?:msgstr\s*)?"(?:[^\n]*?\\n)?Content-Type:[^\n"\\]*?charset=([\w.:-]+)', re.MULTILINE | re.IGNORECASE
-)
+_HEADER = re.compile(rb'^msgid ""\s*+msgstr((?:\s*+"[^\r\n]*+)++)', re.MULTILINE)
+_STRING_BREAK = re.compile(rb'"[ \t]*+[\r\n]\s*+"')
+_CHARSET = re.compile(rb"charset=([\w.:-]+)", re.IGNORECASE)
 _LINE = re.compile(r'(msgctxt|msgid_plural|msgid|msgstr(?:\[\s*(\d{1,3})\s*\])?)?\s*+(?:"((?:[^"\\]++|\\.)*+)")?')
 _ESCAPE = re.compile(r"((?:\\[0-7]{1,3}|\\x[0-9A-Fa-f]{1,2})+)|\\(.)")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v", '"': '"', "\\": "\\"}
@@ -106,15 +106,16 @@ def write_texts(texts: Iterable[str], *, is_plural: bool) -> list[str]:
 
 
 def _charset(data: bytes) -> str:
-    declared = None if data.startswith(codecs.BOM_UTF8) else _CHARSET.search(data)
-    if not declared or (name := declared[1].decode().upper()) in ("CHARSET", "ASCII", "US-ASCII", "UTF8"):
+    header = None if data.startswith(codecs.BOM_UTF8) else _HEADER.search(data)
+    declared = header and _CHARSET.search(_STRING_BREAK.sub(b"", header[1]))
+    if not header or not declared or (name := declared[1].decode().upper()) in ("CHARSET", "ASCII", "US-ASCII", "UTF8"):
         return "UTF-8"
     try:
         if b"msgid".decode(name, "replace") == "msgid":
             return name
     except (LookupError, UnicodeError):
         pass
-    line = data.count(b"\n", 0, declared.start()) + 1
+    line = data.count(b"\n", 0, header.start(1)) + 1
     raise malformed(
         f"The charset {name} is not one that gettext can read.", line, "Save the file as UTF-8, and declare that."
     )
@@ -149,7 +150,8 @@ class _Parser:
     def _split(self, line: str, number: int) -> tuple[str | None, str]:
         found = _LINE.fullmatch(line)
         if not found:
-            cause = "has a quote that is missing or not escaped" if line.startswith(("msg", '"')) else "is not gettext"
+            is_string = line.startswith(("msg", '"'))
+            cause = "lacks a quote, or goes on after its closing quote" if is_string else "is not gettext"
             raise malformed(f"The line {line[:40]!r} {cause}.", number)
         string = found[3] or ""
         keyword = f"msgstr[{int(found[2])}]" if found[2] else found[1]

@@ -47,8 +47,15 @@ def _validate(text: str) -> None:
         with suppress(RecursionError):
             json.loads(text, parse_int=str)
     except json.JSONDecodeError as error:
-        cause = "JSON has no comments" if text.startswith(("//", "/*"), error.pos) else error.msg.removesuffix(" at")
-        raise malformed(f"This is not valid JSON: {cause} (column {error.colno}).", error.lineno) from None
+        raise malformed(f"This is not valid JSON: {_cause(error)} (column {error.colno}).", error.lineno) from None
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    if error.doc.startswith(("//", "/*"), error.pos):
+        return "JSON has no comments"
+    if error.doc.startswith(("]", "}"), error.pos) and error.doc[: error.pos].rstrip().endswith(","):
+        return "a comma follows the last member"
+    return error.msg.removesuffix(" at")
 
 
 def _scalar(raw: str, start: int, line: int) -> Scalar:

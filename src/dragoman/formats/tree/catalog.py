@@ -129,9 +129,9 @@ class TreeCatalog(Catalog, Notation):
         return {slot.key: slot for slot in finder.find(body)} if body else {}
 
     def _translated_locale_key(self, tree: Tree, locale: str) -> Member | None:
-        found = _locale_key(tree, locale) or _locale_key(tree, self._source_language)
         if not self._locale_key:
-            return found if found and self._body and found.name not in self._body.members else None
+            return None
+        found = _locale_key(tree, locale) or _locale_key(tree, self._source_language)
         if not found and isinstance(tree.root, Collection) and tree.root.members:
             cause = f"The translation does not have {locale} as its one root key, as the source has its own locale."
             raise Failure(FailureKind.CONFLICT, cause, f"Put all of it under the key {locale}.", line=tree.root.line)

@@ -149,7 +149,7 @@ class SlotFinder:
         if known:
             # A translator may turn a string into a map of forms, but not into suffixed keys.
             return stem == (known.stem or "")
-        return "other" in forms and not any(_key(key, stem + category) in self.source for category in forms)
+        return "other" in forms and not any(_key(key, stem + category) in self.source for category in CATEGORIES)
 
     def _reads_as_plural(self, stem: str, forms: dict[str, Member]) -> bool:
         """`step_one`, `step_two` and `step_other` are no plural in English, nor is a lone `other: Other`."""

@@ -68,8 +68,9 @@ class _Plain(Wording):
 
 
 class _Icu(Wording):
-    def __init__(self, message: IcuMessage) -> None:
+    def __init__(self, message: IcuMessage, *, is_guess: bool) -> None:
         self._message = message
+        self._is_guess = is_guess
         self._plans: dict[str, IcuPlan] = {}
 
     def units(self, locale: str) -> Sequence[Phrase]:
@@ -79,7 +80,10 @@ class _Icu(Wording):
         return {PLAIN: self._plan(locale).write(translations)}
 
     def problem(self, locale: str, texts: Mapping[str, str]) -> str | None:
-        return self._message.problem(texts[PLAIN]) if PLAIN in texts else None
+        problem = self._message.problem(texts[PLAIN]) if PLAIN in texts else None
+        if problem and self._is_guess:
+            return find_problem(make_phrase(self._message.source, "", 0, Syntax(braces=True)), texts[PLAIN])
+        return problem
 
     def _plan(self, locale: str) -> IcuPlan:
         if locale not in self._plans:
@@ -148,6 +152,8 @@ class Dialect:
     is_icu: bool
     """Whether all strings are ICU. One that has a plural or a select always is."""
     is_arb: bool = False
+    is_guess: bool = False
+    """Only `{name}` speaks for ICU, so a person's `l'{name}` may well be right."""
 
     def wording(self, slot: Slot, context: str) -> Wording:
         if slot.stem is not None:
@@ -156,7 +162,7 @@ class Dialect:
         if not isinstance(value, Scalar) or not value.is_text:
             return Fixed()
         if message := self._icu_message(value, slot.name, context):
-            return _Icu(message)
+            return _Icu(message, is_guess=self.is_guess)
         return _Plain(make_phrase(value.value, make_note(context), value.line, Syntax()), _is_prose(value.value))
 
     def _icu_message(self, scalar: Scalar, name: str, context: str) -> IcuMessage | None:
@@ -189,7 +195,7 @@ def detect_dialect(texts: Iterable[str], source_language: str, *, is_arb: bool, 
     if len(simple) < len(braced):
         return Dialect(source_language, Quoting.NEEDED, is_icu=not any(map(_OTHER_BRACES.search, simple)))
     is_icu = braces_mean_icu and any(map(_ARGUMENT.search, simple)) and not any(map(_NOT_ICU.search, texts))
-    return Dialect(source_language, Quoting.NEEDED, is_icu)
+    return Dialect(source_language, Quoting.NEEDED, is_icu, is_guess=True)
 
 
 def _is_prose(text: str) -> bool:

@@ -76,7 +76,7 @@ class Writer:
         if slot.stem is not None and kept.stem is not None:
             self.fill(slot, scalars)
         elif not slot.holder or not kept.holder:
-            self.fill(slot, {"other" if slot.stem is not None else PLAIN: _only(scalars, kept)})
+            raise _no_place(kept.holder or next(iter(kept.forms.values())))
         elif isinstance(slot.holder.value, Scalar) and PLAIN in scalars:
             self.put(slot.holder.value, scalars[PLAIN])
         elif node_text(slot.holder.value) != node_text(kept.holder.value):
@@ -177,12 +177,6 @@ def _is_movable(node: Node) -> bool:
     if isinstance(node, Scalar):
         return node.style not in ("|", ">") or not node.value.endswith("\n\n")
     return all(_is_movable(member.value) for member in node.members.values())
-
-
-def _only(scalars: Mapping[str, Scalar], kept: Slot) -> Scalar:
-    if len(scalars) != 1:
-        raise _no_place(next(iter(kept.forms.values())))
-    return next(iter(scalars.values()))
 
 
 def _no_place(member: Member) -> Failure:
