@@ -33,7 +33,7 @@ LIMIT = 3
 PATHS = [
     *("/", "/?search=site-3", "/projects/1", "/projects/1/settings", "/projects/1/webhook", "/projects/new"),
     *("/sessions", "/sessions?project_id=1", "/sessions?state=failed", "/sessions?cursor=21"),
-    *("/sessions?project_id=1&state=cancelled", "/sessions/1", "/sessions/1/items/0"),
+    *("/sessions?project_id=1&state=completed", "/sessions/1", "/sessions/1/items/0"),
     *("/credentials", "/account", "/operator", "/operator?waiting=true", "/metrics", "/metrics/server"),
     *("/api/projects", "/api/sessions", "/api/sessions?project_id=1", "/api/sessions?state=running"),
     *("/api/sessions/1/items", "/api/credentials", "/api/tokens", "/api/operator/projects"),

@@ -5,13 +5,13 @@ import re
 import signal
 import subprocess
 from contextlib import closing, suppress
-from pathlib import Path
 
 import httpx
 
 from dragoman.sessions import lifecycle
 from dragoman.store.database import Database
 from dragoman.store.sessions import get_session
+from dragoman.store.tables.checkpoints import checkpoints
 from tests.support.programs import eventually, free_port
 from tests.support.repository import DRAGOMAN
 from tests.web.records import now
@@ -25,13 +25,13 @@ class Server:
         self.port = port
         self._log = log
         # A session must not fall back on the server's own key, so the server has none that would work.
-        self.environment = os.environ | {"OPENAI_API_KEY": "sk-of-the-server"} | environment
+        environment = os.environ | {"OPENAI_API_KEY": "sk-of-the-server"} | environment
         with log.open("w") as output:
             self.process = subprocess.Popen(
                 [DRAGOMAN, "serve", "--port", str(port), *arguments],
                 stdout=output,
                 stderr=output,
-                env=self.environment,
+                env=environment,
                 start_new_session=True,
             )
 
@@ -52,7 +52,7 @@ class Server:
         return httpx.Client(base_url=self.url, trust_env=False, timeout=60, **options)
 
     def sign_in(self, link=None):
-        """A client with the operator's API token, got as a person would get it."""
+        """A client with the API token of the link's account, got as a person would get it."""
         with self.client() as browser:
             browser.post("/sign-in", data={"key": LINK.match(link or self.link)[1]})
             form_token = re.search(r'name="form_token" value="(\w+)"', browser.get("/account").text)[1]
@@ -62,9 +62,12 @@ class Server:
 
     def skip_delay(self, session_id):
         """Bring a continuation's start forward, as the passing of its delay would."""
-        database = Database(self.environment.get("DRAGOMAN_DATABASE_URL"))
-        with closing(database), database.transaction() as connection:
+        with closing(Database()) as database, database.transaction() as connection:
             lifecycle.annotate(connection, get_session(connection, session_id), not_before=now())
+
+    def has_checkpoints(self):
+        with closing(Database()) as database, database.transaction(read_only=True) as connection:
+            return connection.execute(checkpoints.select()).first()
 
     def kill(self):
         """With its workers, as when the machine loses power."""
@@ -82,7 +85,7 @@ class Server:
 
 
 class Servers:
-    def __init__(self, folder: Path):
+    def __init__(self, folder):
         self._folder = folder
         self._started = []
 

@@ -167,6 +167,17 @@ def test_a_session_shows_its_lineage_and_items_but_not_its_fencing_token(site, a
     ]
 
 
+def test_what_was_never_text_does_not_break_a_reply(site):
+    operator, odd = site.account("operator", True), "caf\udce9.md"
+    api, failure = site.program_of(operator), problem(odd, odd, path=odd)
+    items = [{"name": odd, "failure": failure, "notes": [odd], "pairs": [(odd, odd)]}]
+    site.session(site.project(operator, requested_commands=[[odd]]), Ending.ERROR, failure, items)
+    for path in "/api/projects", "/api/operator/projects", "/api/sessions/1/items/0", "/sessions/1":
+        assert "caf?.md" in api.get(path).text
+    for body in '{"url": "\\udce9"}', '{"\\udce9": 1}':
+        assert api.post("/api/projects", content=body, headers={"Content-Type": "application/json"}).status_code == 422
+
+
 def test_the_operator_allows_exact_commands_and_private_addresses(site_on_each_database):
     site = site_on_each_database
     ana, operator = site.account("ana"), site.program_of(site.account("operator", True))

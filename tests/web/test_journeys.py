@@ -61,6 +61,8 @@ def test_from_signing_in_through_a_push_to_an_updated_pull_request(page, servers
     page.get_by_role("button", name="Make a secret").click()
     secret = page.get_by_label("Secret").input_value()
     remote.add_webhook(page.get_by_label("URL").input_value(), secret)
+    page.reload()
+    expect(page.get_by_role("button", name="Replace the secret")).to_be_visible()
     page.get_by_role("link", name="Overview", exact=True).click()
 
     provider.requests.clear()

@@ -11,8 +11,8 @@ from dragoman.cli.main import dragoman
 from dragoman.errors import ConfigError
 from tests.support.programs import eventually
 from tests.support.provider import KEY, Hang, accented
+from tests.web.deliveries import delivery
 from tests.web.server import LINK
-from tests.web.test_webhooks import delivery
 
 
 def run(*arguments):
@@ -55,6 +55,7 @@ def test_killed_in_a_session_and_started_again_it_finishes_the_work(servers, pro
     with first.sign_in() as api:
         add_project(api, provider, origin)
         eventually(lambda: [session["items_finished"] for session in sessions(api)] == [1])
+        eventually(first.has_checkpoints)
         first.kill()
         provider.fault = lambda exchange: None
         servers.start(port=first.port).ready()
@@ -91,14 +92,23 @@ def test_two_replicas_share_logins_secrets_and_work(servers, postgres_url, provi
     assert sorted(provider.units) == ["A quick page.", "A slow page.", "A third try."]
 
 
-def test_a_public_server_keeps_sign_in_links_out_of_its_log(servers, monkeypatch):
+def test_a_public_server_logs_no_link_and_keeps_members_from_private_addresses(servers, provider, monkeypatch):
     monkeypatch.setenv("DRAGOMAN_PUBLIC_URL", "http://dragoman.example/")
     server = servers.start().ready()
     assert "dragoman accounts link operator" in server.output and not LINK.search(server.output)
     link = run("accounts", "link", "operator")
     assert link.startswith("http://dragoman.example/sign-in")
-    with server.sign_in(link) as api:
-        assert api.get("/api/operator/projects").status_code == 200
+
+    with server.sign_in(link) as operator, server.sign_in(run("accounts", "create", "ana")) as member:
+        member.post("/api/projects", json={"url": f"{provider.url}/site.git"}).raise_for_status()
+
+        def error():
+            return member.get("/api/projects/1").json()["poll_error"]
+
+        assert "private or local address" in eventually(error)
+        operator.patch("/api/operator/projects/1", json={"allow_private": True}).raise_for_status()
+        # Now git is let through, and finds no repository at the simulated provider.
+        eventually(lambda: "private or local address" not in error())
 
 
 def test_a_busy_port_is_explained():

@@ -1,4 +1,4 @@
-"""Reading for the server's lists and metrics. No query here takes longer as finished sessions pile up."""
+"""Reading for the server's lists and metrics. No query here reads an account's whole history."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

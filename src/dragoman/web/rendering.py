@@ -22,8 +22,8 @@ from dragoman.web.context import now
 from dragoman.web.settings import is_web_url
 
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
-# Bytes that were no text, and controls, which could hide or reorder what is around them.
-_UNSHOWABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u202d\u202e\ud800-\udfff]")
+# Controls, which could hide or reorder what is around them.
+_UNSHOWABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u202d\u202e]")
 
 
 def counted(number: int, noun: str) -> str:

@@ -2,6 +2,8 @@
 
 import asyncio
 import errno
+import logging
+import os
 import signal
 import socket
 from collections.abc import Callable, Iterator
@@ -16,12 +18,14 @@ from dragoman.store.vault import open_vault
 from dragoman.web.app import create_app
 from dragoman.web.context import Services
 
+log = logging.getLogger(__name__)
+
 GRACE_SECONDS = 10
 
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise ConfigError(
@@ -30,11 +34,16 @@ def listen(host: str, port: int) -> socket.socket:
         raise ConfigError(
             f"Cannot listen on {host}, port {port}: {error.strerror}.", "Check --host and --port."
         ) from error
+    # Asyncio does this only for sockets that it makes. Without it, each reply's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 async def serve(listener: socket.socket, database: Database, public_url: str | None, ready: Callable[[], None]) -> None:
     """Until SIGINT or SIGTERM."""
     vault = open_vault()
+    if not database.path and not os.environ.get("DRAGOMAN_SECRET_KEY"):
+        log.warning("The encryption key is in DRAGOMAN_HOME. Before you add a replica, set DRAGOMAN_SECRET_KEY to it.")
     async with run_sessions(database, vault) as dispatcher:
         app = create_app(Services(database, vault, dispatcher.wake, public_url))
         config = uvicorn.Config(
@@ -49,6 +58,7 @@ async def serve(listener: socket.socket, database: Database, public_url: str | N
         )
         await asyncio.to_thread(ready)
         await _Server(config).serve([listener])
+        log.info("Stopping.")
 
 
 class _Server(uvicorn.Server):

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from dragoman.store import listings, projects
 from dragoman.store.accounts import COMMAND_LINE, Account, get_account
 from dragoman.web.actions.projects import ProjectFilter
-from dragoman.web.actions.shapes import Input, Page, View, page_of
+from dragoman.web.actions.shapes import Input, Page, Text, View, page_of
 from dragoman.web.context import Caller
 from dragoman.web.refusals import NotFound
 
@@ -23,8 +23,8 @@ class Permissions(View):
     account: str
     of_operator: bool = Field(description="An operator's project always may reach private addresses.")
     allow_private: bool
-    allowed_commands: list[list[str]]
-    waiting_commands: list[list[str]] = Field(description="Found by its latest session, and not allowed.")
+    allowed_commands: list[list[Text]]
+    waiting_commands: list[list[Text]] = Field(description="Found by its latest session, and not allowed.")
 
 
 class PermissionFilter(ProjectFilter):
@@ -60,24 +60,28 @@ def change_permissions(caller: Caller, project_id: int, grant: Grant) -> Permiss
     require_operator(caller)
     with caller.writing() as connection:
         projects.lock_project(connection, project_id)
-        before = _permissions(connection, project_id)
+        before, _ = _with_owner(connection, project_id)
         named = (grant.allow_command, grant.revoke_command)
-        commands = [command for command in before.allowed_commands if command not in named]
+        commands = [command for command in before.allowed_commands if list(command) not in named]
         projects.update_project(
             connection,
             project_id,
             allowed_commands=[*commands, grant.allow_command] if grant.allow_command else commands,
             allow_private=before.allow_private if grant.allow_private is None else grant.allow_private,
         )
-        return _permissions(connection, project_id)
+        if grant.allow_private:
+            projects.update_project(connection, project_id, poll_at=caller.now)
+        changed = _view(*_with_owner(connection, project_id))
+    caller.services.wake()
+    return changed
 
 
-def _permissions(connection: Connection, project_id: int) -> Permissions:
+def _with_owner(connection: Connection, project_id: int) -> tuple[projects.StoredProject, Account]:
     project = projects.get_project(connection, project_id)
     owner = project and get_account(connection, project.account_id)
     if not project or not owner or owner.name == COMMAND_LINE:
         raise NotFound("project")
-    return _view(project, owner)
+    return project, owner
 
 
 def _view(project: projects.StoredProject, owner: Account) -> Permissions:

@@ -16,7 +16,7 @@ from dragoman.store.credentials import list_credentials
 from dragoman.store.projects import ProjectSettings, StoredProject
 from dragoman.web.actions.owned import own_project
 from dragoman.web.actions.sessions import Session, session_view
-from dragoman.web.actions.shapes import Id, Input, Line, Name, Page, Paging, View, WebUrl, page_of
+from dragoman.web.actions.shapes import Id, Input, Line, Name, Page, Paging, Text, View, WebUrl, page_of
 from dragoman.web.context import Caller
 from dragoman.web.refusals import Invalid, blaming
 
@@ -66,7 +66,7 @@ class Project(View):
     coverage: dict[str, dict[str, int]] = Field(description="By locale, the number of files in each state.")
     pull_request_url: str | None
     webhook_url: str
-    waiting_commands: list[list[str]] = Field(description="Validation commands that the operator has yet to allow.")
+    waiting_commands: list[list[Text]] = Field(description="Validation commands that the operator has yet to allow.")
     latest_session: Session | None
     created_at: datetime
 

@@ -13,16 +13,16 @@ from dragoman.sessions import lifecycle
 from dragoman.store import listings, outcomes, sessions
 from dragoman.store.sessions import SessionState, Trigger
 from dragoman.web.actions.owned import own_project, own_session
-from dragoman.web.actions.shapes import Id, Page, Paging, Position, View, page_of
+from dragoman.web.actions.shapes import Id, Page, Paging, Position, Text, View, page_of
 from dragoman.web.context import Caller
 from dragoman.web.refusals import Conflict, NotFound
 
 
 class Problem(View):
     kind: FailureKind | None
-    cause: str
-    next_step: str
-    path: str | None
+    cause: Text
+    next_step: Text
+    path: Text | None
     line: int | None
 
 
@@ -76,14 +76,14 @@ class Item(View):
     locale: str
     result: Result
     failure: Problem | None
-    notes: list[str]
+    notes: list[Text]
     units_translated: int
     units_reused: int
 
 
 class Pair(View):
-    source: str
-    translation: str
+    source: Text
+    translation: Text
 
 
 class ItemWithPairs(Item):

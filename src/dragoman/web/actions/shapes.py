@@ -24,11 +24,17 @@ def _web_url(text: str) -> str:
     return text.rstrip("/")
 
 
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
 Id = Annotated[int, Field(ge=1, lt=2**63)]
 Position = Annotated[int, Field(ge=0, lt=2**31)]
 Name = Annotated[str, Field(min_length=1, max_length=100), AfterValidator(_one_line)]
 Line = Annotated[str, Field(min_length=1, max_length=500), AfterValidator(_one_line)]
 WebUrl = Annotated[Line, AfterValidator(_web_url)]
+Text = Annotated[str, AfterValidator(_encodable)]
+"""From a repository or a model, by way of a JSON column, which keeps even the surrogates that no reply can carry."""
 
 
 class Input(BaseModel):

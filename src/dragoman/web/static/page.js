@@ -40,4 +40,7 @@ for (const button of navigator.clipboard ? document.querySelectorAll("[data-copy
   });
 }
 
+// Reloading a page that shows a new secret must not send its form again, which would replace that secret.
+if (document.querySelector("[data-copy]")) history.replaceState(null, "");
+
 stayLive();
