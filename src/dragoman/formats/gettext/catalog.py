@@ -142,7 +142,7 @@ class _Remarks:
 
     def lines(self, source: PoEntry, kept: PoEntry | None, replaced: PoEntry | None) -> list[str]:
         earlier = self._by_key.get(source.key, [])
-        own = source.translator_comments
+        own = set(source.translator_comments)
         theirs = []
         for entry in (*earlier, *([kept] if kept and kept.key != source.key else [])):
             theirs += [line for line in self.added(entry) if line not in own]

@@ -49,6 +49,8 @@ _EXACT = re.compile(r"=-?\d{1,15}(?:\.\d+)?")
 _ARGUMENT = re.compile(r"\{\s*+([\w.$-]++)\s*+(?:,(?:[^{}]|\{[^{}]*+\})*+)?\}")
 _SYNTAX = re.compile(r"[{}#<']")
 _TEXT = re.compile(r"[^{}#']++|.")
+_MARKUP = "\ud800"
+"""Stands in for the `<` of a tag while the text around it is quoted. No text holds half a character."""
 _TAG = re.compile(r"</?(\w+)")
 _QUOTED_SYNTAX = re.compile(r"''|'[{}<](?:[^']|'')*+'?")
 _QUOTED = re.compile(r"'((?:[^']|'')*+)(?:'|\Z)")
@@ -152,10 +154,10 @@ def escape(text: str, quoting: Quoting, *, in_plural: bool, tags: frozenset[str]
         doubled = found[0].replace("'", "''")
         return f"'{doubled}'" if found["syntax"] else doubled
 
-    markup = "".join(rf"(?!/?{tag}\b)" for tag in sorted(tags))
-    sign = rf"(?:[{{}}{'#' if in_plural else ''}]|<(?=[A-Za-z/]){markup})"
-    apostrophes = "'" if quoting is Quoting.ALWAYS else r"'{2,}|'(?=[{}#<>|]|\Z)"
-    return re.sub(rf"(?P<syntax>{sign}(?:{sign}|')*+)|{apostrophes}", quote, text)
+    sign = f"(?:[{{}}{'#' if in_plural else ''}]|<(?=[A-Za-z/]))"
+    apostrophes = "'" if quoting is Quoting.ALWAYS else rf"'{{2,}}|'(?=[{{}}#<>|{_MARKUP}]|\Z)"
+    masked = _TAG.sub(lambda tag: _MARKUP + tag[0][1:] if tag[1] in tags else tag[0], text)
+    return re.sub(f"(?P<syntax>{sign}(?:{sign}|')*+)|{apostrophes}", quote, masked).replace(_MARKUP, "<")
 
 
 def tag_names(message: str) -> frozenset[str]:

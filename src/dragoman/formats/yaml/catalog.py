@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from dragoman.formats.source import line_end
+from dragoman.formats.source import NEWLINE, line_end
 from dragoman.formats.tree.catalog import TreeCatalog, TreeOutput
 from dragoman.formats.tree.layout import reindent
 from dragoman.formats.tree.nodes import Comment, Scalar, Tree
@@ -29,7 +29,7 @@ class YamlCatalog(TreeCatalog):
         raw = origin.text[scalar.start : scalar.end]
         remark = header_comment(tree, site) if site.style in BLOCK_STYLES else ""
         space = "" if site.start < site.end else " "
-        is_one_line = line_end(origin.text, scalar.start) >= scalar.end and scalar.style not in BLOCK_STYLES
+        is_one_line = not NEWLINE.search(raw) and scalar.style not in BLOCK_STYLES
         fits_brackets = scalar.style or scalar.indent is None or not scalar.is_text
         if is_one_line and (site.indent is not None or fits_brackets):
             return space + (raw or "~") + remark
