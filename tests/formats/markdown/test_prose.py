@@ -126,6 +126,10 @@ def test_a_bom_changes_nothing(translation):
     assert translate(f"\ufeff{translation.lower()}") == f"\ufeff{translation}"
 
 
+def test_a_space_that_prettier_spelled_out_is_a_space():
+    assert sent('<p>\n  One{" "}\n  <b>two</b>{" "}\n</p>', mdx=True) == ["One <g1>two</g1>"]
+
+
 def test_a_page_with_imports_is_mdx_whatever_its_name():
     assert sent("import Tab from 'tab';\n\n<Tab>\n\n    Indented\n\n</Tab>") == ["Indented"]
 

@@ -6,15 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import Literal
 from urllib.parse import unquote
 
+from dragoman.config.model import Generator
 from dragoman.formats.markdown.marks import kind_of
 from dragoman.formats.markdown.passages import Prose
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.wire import pieces_of, tag_of
-
-Generator = Literal["docusaurus", "hugo"] | None
 
 _ATTRIBUTE_OPENERS = {"docusaurus": " \\{#", "hugo": " {#"}
 _EXPLICIT = regex(r"(?:attributes|anchor):(?:.*?[ :])?(?:#|id=)([^\s]+)")
@@ -73,7 +71,7 @@ _STYLES = (
 
 
 def pins(
-    passages: Sequence[Prose], translations: Mapping[int, str], wanted: Collection[str], generator: Generator
+    passages: Sequence[Prose], translations: Mapping[int, str], wanted: Collection[str], generator: Generator | None
 ) -> dict[int, str]:
     """What to write after each heading, by index, so that the wanted anchors still reach it."""
     wanted = {unquote(anchor) for anchor in wanted}
@@ -125,7 +123,7 @@ def _title(heading: Prose, text: str, *, names_emoji: bool) -> str:
     return "".join(pieces)
 
 
-def _written(names: list[str], generator: Generator) -> str:
+def _written(names: list[str], generator: Generator | None) -> str:
     """Hugo drops an element and Docusaurus does not check it, but GitHub and Starlight know nothing else."""
     attribute = ""
     if generator and _PLAIN_ANCHOR.fullmatch(names[0]):

@@ -13,7 +13,7 @@ from dragoman.formats.markdown.scanner import DROPPED, RuleSet, Scanner
 from dragoman.formats.model import MAX_NESTING, Span
 from dragoman.formats.source import too_deep
 
-_JSX_KINDS = frozenset({"html", "element", "expression", "comment", "anchor"})
+_JSX_KINDS = frozenset({"html", "element", "expression", "comment", "anchor", "space"})
 _INDENTED_LINE = regex(r"^([ \t]*+)(?=\S)((?:(?:[-+*]|\d{1,9}[.)]|\[\^[^\]\s]++\]:)[ \t]++)*+)", re.M)
 _DEFINITION_FOLLOWS = regex(r"[ \t\r]*+\n[ \t]*+\[[^\[\]\n]++\]:")
 _LIST_MARKER = regex(r"\S++[ \t]++")
@@ -52,7 +52,7 @@ def _value_rules() -> RuleSet:
 
 def mask(text: str, *, is_mdx: bool) -> Masked:
     scanner = Scanner(text, mdx=is_mdx)
-    scanner.run(_rules(is_mdx))
+    scanner.run(_rules(is_mdx), mdx.module_at_top(scanner))
     if scanner.shows_mdx and not is_mdx:  # Docusaurus reads `.md` as MDX.
         return mask(text, is_mdx=True)
     _pair_up(scanner)

@@ -6,10 +6,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, cast
 
+from dragoman.config.model import Generator
 from dragoman.errors import Failure
 from dragoman.formats.markdown import frontmatter as metadata
 from dragoman.formats.markdown import links, replies, writing
-from dragoman.formats.markdown.anchors import Generator, pins
+from dragoman.formats.markdown.anchors import pins
 from dragoman.formats.markdown.masking import mask
 from dragoman.formats.markdown.parsing import Outline
 from dragoman.formats.markdown.passages import PassageReader, Prose, without_quote_markers
@@ -33,7 +34,9 @@ class _Site(NamedTuple):
 class MarkdownPage(Page):
     units: Sequence[Prose]
 
-    def __init__(self, data: bytes, *, mdx: bool, frontmatter: metadata.Setting, generator: Generator = None) -> None:
+    def __init__(
+        self, data: bytes, *, mdx: bool, frontmatter: metadata.Setting, generator: Generator | None = None
+    ) -> None:
         """`generator` builds the site, and decides the form of an anchor. A page may also show that it is Hugo's."""
         self.text = decode(data)
         self._parse_like = partial(MarkdownPage, mdx=mdx, frontmatter=frontmatter, generator=generator)
@@ -49,7 +52,7 @@ class MarkdownPage(Page):
         self.units = reader.passages
         self._mdx = masked.mdx
         is_hugo = self._front.is_hugo or any(mark.name.startswith("{{") for mark in masked.marks)
-        self._generator: Generator = generator or ("hugo" if is_hugo else None)
+        self._generator: Generator | None = generator or ("hugo" if is_hugo else None)
         self._structure = outline.blocks, reader.between
         self._destinations = reader.destinations + outline.destinations()
 

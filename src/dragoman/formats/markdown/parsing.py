@@ -37,6 +37,8 @@ class Run:
     quotes: int
     """How many block quotes it lies in."""
     marks: list[Mark]
+    is_plain: bool
+    """Whether it has only CommonMark's inline markup, so that it is one passage."""
 
 
 class Outline:
@@ -195,7 +197,9 @@ class Outline:
             marks = _merged(marks, scanned)
             start, end = min(start, marks[0].start), max(end, marks[-1].end)
         syntax = Syntax.HTML if block == "HtmlBlock" else Syntax.MARKDOWN
-        self.runs.append(Run(start, end, _ROLES.get(block, "paragraph"), self._level, syntax, self._quotes, marks))
+        is_plain = not scanned and syntax is Syntax.MARKDOWN and not (marks and marks[0].identity == "break:")
+        role = _ROLES.get(block, "paragraph")
+        self.runs.append(Run(start, end, role, self._level, syntax, self._quotes, marks, is_plain))
 
     def _scanned_marks(self, start: int, end: int) -> list[Mark]:
         """The dialects' marks that reach into a run. Those in code and in definitions reach into none."""

@@ -117,13 +117,16 @@ class _Wire:
         self._source, self._text, self._syntax = source, text, syntax
 
     def read(self, stretch: Stretch) -> None:
+        read_words = self._words_in_html if self._syntax in (Syntax.HTML, Syntax.ATTRIBUTE) else self._words
         position = stretch.start
         numbers: list[int] = []
         for mark in self._tags_of(stretch.marks) if stretch.marks else ():
-            self._words(position, mark.start)
+            read_words(position, mark.start)
             position = mark.end
             self.values += mark.prose
-            if mark.side is Side.LONE:
+            if mark.identity == "space:":
+                self.pieces.append(" ")
+            elif mark.side is Side.LONE:
                 self._lone(mark.identity, mark.start, mark.end)
             elif mark.side is Side.CLOSE:
                 self.pieces.append(f"</g{numbers.pop()}>")
@@ -132,7 +135,7 @@ class _Wire:
                 self.tags.append(Tag(mark.identity, markup, ((mark.start, mark.end), (closer.start, closer.end))))
                 numbers.append(len(self.tags))
                 self.pieces.append(f"<g{len(self.tags)}>")
-        self._words(position, stretch.end)
+        read_words(position, stretch.end)
 
     def _tags_of(self, marks: list[Mark]) -> list[Mark]:
         """One mark for each tag. An attribute list joins the markup that it styles; a pair without words is lone."""
@@ -178,22 +181,23 @@ class _Wire:
         self.tags.append(Tag(identity, (self._source[start:end],), ((start, end),)))
         self.pieces.append(f"<g{len(self.tags)}/>")
 
-    def _words(self, start: int, end: int) -> None:
-        if self._syntax in (Syntax.HTML, Syntax.ATTRIBUTE):
-            # A site may still read Markdown here, as mdBook does in a caption.
-            for markup in _MARKUP_IN_HTML.finditer(self._text, start, end):
-                self._plain_words(start, markup.start())
-                self._lone(f"{markup.lastgroup}:{single_spaced(markup[0].strip('`'))}", *markup.span())
-                start = markup.end()
-        self._plain_words(start, end)
+    def _words_in_html(self, start: int, end: int) -> None:
+        """A site may still read Markdown here, as mdBook does in a caption."""
+        for markup in _MARKUP_IN_HTML.finditer(self._text, start, end):
+            self._words(start, markup.start())
+            self._lone(f"{markup.lastgroup}:{single_spaced(markup[0].strip('`'))}", *markup.span())
+            start = markup.end()
+        self._words(start, end)
 
-    def _plain_words(self, start: int, end: int) -> None:
-        words = decoded(self._text[start:end], self._syntax)
-        if "<" in words and TAG.search(words):
-            self._words_with_literal_tags(words, start, end)
-        else:
-            self.pieces.append(words)
-            self.words.append(words)
+    def _words(self, start: int, end: int) -> None:
+        words = self._text[start:end]
+        if "&" in words or "\\" in words or "<" in words:
+            words = decoded(words, self._syntax)
+            if TAG.search(words):
+                self._words_with_literal_tags(words, start, end)
+                return
+        self.pieces.append(words)
+        self.words.append(words)
 
     def _words_with_literal_tags(self, words: str, start: int, end: int) -> None:
         """Text that reads as one of our tags becomes one, so that it comes back as it is."""

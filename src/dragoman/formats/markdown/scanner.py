@@ -49,12 +49,12 @@ class Scanner:
         self._found: dict[re.Pattern[str], tuple[int, re.Match[str] | None]] = {}
         self._indexes: dict[Callable[[str], object], object] = {}
 
-    def run(self, rules: RuleSet) -> None:
-        position, search = 0, rules.triggers.search
+    def run(self, rules: RuleSet, position: int = 0) -> None:
+        search = rules.triggers.search
         while trigger := search(self.text, position):
             start, end = trigger.span()
-            if closer := self.expected.get(start):
-                position = max(closer.end, start + 1)
+            if (closer := self.expected.get(start)) and closer.end > start:
+                position = closer.end
             else:
                 position = rules.handlers[cast(int, trigger.lastindex) - 1](self, start, end) or end
         if self.expected:

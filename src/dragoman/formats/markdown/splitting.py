@@ -26,9 +26,13 @@ class Stretch:
 
 def split(text: str, run: Run) -> list[Stretch | Mark]:
     """The stretches of a run, and the marks between them, in order."""
-    if not run.marks:
-        return list(_trimmed(text, Stretch(run.start, run.end, run.marks), run.role, run.level))
-    if run.syntax is Syntax.HTML and not text[run.start : run.marks[0].start].strip():
+    if len(run.marks) == 1 and run.marks[0].place is Place.BLOCK and run.marks[0].start == run.start:
+        if not text[run.marks[0].end : run.end].strip(_SPACE):
+            return [run.marks[0]]
+    elif run.is_plain:
+        start, end = _strip(text, run.start, run.end, run.marks, 0, len(run.marks))
+        return [Stretch(start, end, run.marks, run.role, run.level)] if start < end else []
+    if run.syntax is Syntax.HTML and run.marks and not text[run.start : run.marks[0].start].strip():
         run.marks[0].place = Place.BLOCK  # It makes the block one of HTML, so it must stay first.
     _settle_pairs(run.marks)
     parts: list[Stretch | Mark] = []
@@ -130,7 +134,7 @@ def _strip(text: str, start: int, end: int, marks: list[Mark], first: int, last:
 def _outside(marks: list[Mark], index: int, role: str) -> int:
     """How many marks from `index` on belong to the block and not to its words, if they stand at one of its ends."""
     mark = marks[index]
-    if mark.identity.startswith(("break:", "attributes:", "anchor:")):
+    if mark.identity.startswith(("break:", "space:", "attributes:", "anchor:")):
         return 1
     if role == "title" and mark.identity == "variable:{open}":
         return 1

@@ -21,6 +21,7 @@ class Comparison:
         """The old passages that did not come back as they were meant."""
         self._old, self._new, self._translations = old, new, translations
         self._starts = [passage.start for passage in new]
+        self._parents, self._new_parents = ({passage.parent for passage in side} for side in (old, new))
         self._edit_ends = [edit.end for edit in edits]
         self._growth = [0]
         for edit in edits:
@@ -35,6 +36,9 @@ class Comparison:
     def _compare_family(self, index: int) -> None:
         """A passage, and those nested in its tags."""
         found = bisect_left(self._starts, self._moved(self._old[index].start))
+        if index not in self._parents and found not in self._new_parents and self._fits(index, found):
+            self.aligned.append(self._new[found])
+            return
         children = self._in_written_order(index, list(_children(self._old, index)))
         counterparts = list(_children(self._new, found))
         if not self._fits(index, found) or len(children) != len(counterparts):
@@ -63,7 +67,7 @@ class Comparison:
         if (old.role, old.level, old.syntax, len(old.tags)) != (new.role, new.level, new.syntax, len(new.tags)):
             return False
         meant = self._translations.get(index, old.text)
-        if meant == new.text and all(a.identity == b.identity for a, b in zip(old.tags, new.tags, strict=True)):
+        if meant == new.text and [tag.identity for tag in old.tags] == [tag.identity for tag in new.tags]:
             return True
         return _meaning(old, meant) == _meaning(new, new.text)
 

@@ -40,10 +40,12 @@ class _Writer:
 
     def write(self, nested: Sequence[Edit], *, strict: bool) -> str:
         self._escape_words()
-        edits = self._by_span(nested)
+        edits = self._by_span(nested) if nested else {}
         for index, tag in self._tags.items():
             end = end_of(self._wire[index])
-            self._pieces[index] = self._markup(tag.markup[end], tag.spans[end][1], edits.get(tag.spans[end], []))
+            self._pieces[index] = tag.markup[end]
+            if edits and tag.spans[end] in edits:
+                self._pieces[index] = self._edited(tag.markup[end], tag.spans[end][1], edits[tag.spans[end]])
         for first, last in self._pairs:
             if kind_of(self._tags[first].identity) in EMPHASIS:
                 self._choose_delimiter(first, last, strict=strict)
@@ -51,7 +53,8 @@ class _Writer:
                 self._keep_shortcut(first, last)
         if self._passage.syntax is Syntax.MARKDOWN:
             for index, tag in self._tags.items():
-                self._guard_neighbours(index, tag)
+                if tag.markup[0][0] != "`":
+                    self._guard_neighbours(index, tag)
         return "".join(self._pieces)
 
     def _escape_words(self) -> None:
@@ -79,7 +82,7 @@ class _Writer:
 
     def _by_span(self, nested: Sequence[Edit]) -> dict[tuple[int, int], list[Edit]]:
         edits: dict[tuple[int, int], list[Edit]] = {}
-        spans = iter(sorted(span for tag in self._passage.tags for span in tag.spans) if nested else ())
+        spans = iter(sorted(span for tag in self._passage.tags for span in tag.spans))
         span = (0, 0)
         for edit in nested:
             while span[1] < edit.end:
@@ -87,9 +90,8 @@ class _Writer:
             edits.setdefault(span, []).append(edit)
         return edits
 
-    def _markup(self, markup: str, end: int, edits: list[Edit]) -> str:
-        if not edits:
-            return markup
+    def _edited(self, markup: str, end: int, edits: list[Edit]) -> str:
+        """Markup and its source may start differently, as a shortcut's do, but they end alike."""
         start = edits[0].start
         return markup[: len(markup) - (end - start)] + splice(self._text, edits, start, end)
 

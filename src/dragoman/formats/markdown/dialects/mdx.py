@@ -6,7 +6,7 @@ from itertools import accumulate
 from dragoman.formats.markdown.dialects import comments, extensions
 from dragoman.formats.markdown.marks import Mark, Place, Syntax, Value
 from dragoman.formats.markdown.patterns import regex
-from dragoman.formats.markdown.scanner import Rule, Scanner
+from dragoman.formats.markdown.scanner import DROPPED, Rule, Scanner
 from dragoman.formats.model import MAX_NESTING
 from dragoman.formats.source import too_deep
 
@@ -75,11 +75,13 @@ def _expression(scanner: Scanner, start: int, end: int) -> int | None:
         return None
     if comment := _COMMENT.fullmatch(scanner.text, start, stop):
         return scanner.add_opaque(comments.mark(start, stop, comment[1]))
+    if scanner.text[start:stop] in ('{" "}', "{' '}"):  # How Prettier keeps a space at the end of a line.
+        return scanner.add_opaque(Mark(start, stop, "space:"))
     identity = f"expression:{normalised(scanner.text[start:stop])}"
     return scanner.add_opaque(Mark(start, stop, identity, destinations=relative_modules(scanner.text, start, stop)))
 
 
-def _module(scanner: Scanner, start: int, end: int) -> int | None:
+def _module(scanner: Scanner, start: int) -> int | None:
     """An import or export runs to the first blank line outside its brackets."""
     text = scanner.text
     if not MODULE_STATEMENT.match(text, start) and not (scanner.mdx and _starts_block(scanner, start)):
@@ -100,9 +102,11 @@ def _starts_block(scanner: Scanner, start: int) -> bool:
     return not scanner.text[previous + 1 : start].strip(" \t\r\n\0")
 
 
-# The triggers start at a rare letter, and look back for the rest of the word.
-MODULE_RULES: list[Rule] = [
-    (r"mport(?<=import)(?<![^\n\0]import) ", lambda scanner, start, end: _module(scanner, start - 1, end)),
-    (r"xport(?<=export)(?<![^\n\0]export) ", lambda scanner, start, end: _module(scanner, start - 1, end)),
-]
+def module_at_top(scanner: Scanner) -> int:
+    """Where scanning goes on. The rule is triggered by a line end, and none comes before the first line."""
+    start = int(scanner.text.startswith(DROPPED))
+    return (scanner.text.startswith(("import ", "export "), start) and _module(scanner, start)) or 0
+
+
+MODULE_RULES: list[Rule] = [(r"\n(?=import |export )", lambda scanner, start, end: _module(scanner, end))]
 EXPRESSION_RULES: list[Rule] = [(r"\{", _expression)]
