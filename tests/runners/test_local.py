@@ -14,9 +14,7 @@ from dragoman.runners.service import run_sessions
 from dragoman.sessions import lifecycle
 from dragoman.store.checkpoints import Checkpoints
 from dragoman.store.projects import delete_project
-from tests.support.sessions import on_slow_page, until
-
-PAGES = ["first", "second", "slow"]
+from tests.support.sessions import PAGES, on_slow_page, on_sqlite, until
 
 SERVER = """
 import asyncio
@@ -30,8 +28,6 @@ async def serve():
 
 asyncio.run(serve())
 """
-
-on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 def serving(backstage):

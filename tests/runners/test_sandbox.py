@@ -14,8 +14,9 @@ from dragoman.store.outcomes import list_outcomes
 from dragoman.store.vault import open_vault
 from tests.support.programs import require
 from tests.support.provider import accented
+from tests.support.sessions import on_sqlite
 
-pytestmark = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+pytestmark = on_sqlite
 
 CHECK = f"""#!/bin/sh
 if grep -q "{accented("slow")}" "$L10N_TARGET_PATH"; then echo "Too slow for $L10N_LOCALE."; exit 1; fi

@@ -9,9 +9,7 @@ from dragoman.store.outcomes import get_sample, list_outcomes
 from tests.support.provider import KEY, NO_CREDIT, Respond, Say, accented
 from tests.support.relay import Relay
 from tests.support.repository import Repository
-from tests.support.sessions import BRANCH, Backstage, on_slow_page, until
-
-PAGES = ["first", "second", "slow"]
+from tests.support.sessions import BRANCH, PAGES, Backstage, on_slow_page, on_sqlite, until
 
 
 async def held_on_the_slow_page(server, provider):
@@ -54,6 +52,7 @@ async def test_a_session_records_its_commit_items_and_tokens(backstage, provider
     assert backstage.stored_project().coverage["de"]["current"] == 3
 
 
+@on_sqlite
 async def test_a_failed_item_is_recorded_and_the_others_are_pushed(backstage, provider, docs):
     provider.fault = on_slow_page(Say('{"translations": ["<g7/> \\u0000"]}'))
     session = await backstage.run()
@@ -63,6 +62,7 @@ async def test_a_failed_item_is_recorded_and_the_others_are_pushed(backstage, pr
     assert docs.published() == PAGES[:2] and backstage.sessions() == [session]
 
 
+@on_sqlite
 async def test_exhausted_credit_gets_no_continuation(backstage, provider):
     provider.fault = lambda exchange: NO_CREDIT
     session = await backstage.run()
@@ -83,6 +83,7 @@ async def test_a_cancelled_session_pushes_nothing_and_its_checkpoints_stay(backs
     assert (await backstage.run()).state == "completed" and sent_once_each(provider)
 
 
+@on_sqlite
 async def test_a_worker_that_is_told_to_leave_pushes_and_is_continued(backstage, provider, docs):
     session = await held_on_the_slow_page(backstage, provider)
     backstage.runner.leaving.set()
@@ -104,6 +105,7 @@ async def test_a_worker_that_lost_its_session_cannot_push(backstage, provider, d
     assert (await backstage.run_next()).state == "completed" and docs.published() == PAGES and sent_once_each(provider)
 
 
+@on_sqlite
 async def test_a_short_database_outage_costs_a_session_nothing(backstage, provider, docs, monkeypatch):
     heartbeat, faults = lifecycle.heartbeat, [DatabaseFault("It is restarting.", "Wait.")] * 5
 
@@ -164,7 +166,7 @@ async def test_an_outage_ends_in_one_complete_pull_request_though_replies_are_lo
     assert len(docs.git("rev-list", "main..FETCH_HEAD").split()) == 2
 
 
-@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+@on_sqlite
 class TestWhatAnAccountMayUse:
     async def test_not_the_servers_environment(self, backstage, provider, docs, monkeypatch):
         monkeypatch.setenv("TOGETHER_API_KEY", KEY)

@@ -17,9 +17,7 @@ from dragoman.store.database import Database
 from dragoman.store.sessions import find_sessions
 from tests.support.programs import eventually
 from tests.support.provider import Respond, Say
-from tests.support.sessions import SkippingClock, on_slow_page
-
-PAGES = ["first", "second", "slow"]
+from tests.support.sessions import PAGES, SkippingClock, on_slow_page, on_sqlite
 
 
 def recorded():
@@ -81,9 +79,10 @@ def test_drafts_are_published_only_when_allowed(docs):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_pushes_the_finished_files(held, docs, number):
+def test_a_signal_pushes_the_finished_files_though_the_logs_reader_is_gone(held, docs, number):
+    held.stderr.close()
     held.send_signal(number)
-    assert held.wait() == 128 + number and "Traceback" not in held.stderr.read()
+    assert held.wait() == 128 + number and "was interrupted" in held.stdout.read()
     assert docs.published() == PAGES[:2] and [session.state for session in recorded()] == ["failed"]
 
 
@@ -101,6 +100,16 @@ def test_a_second_publish_takes_over_from_the_first(held, docs, provider):
     assert held.wait() == 0 and "gave way" in held.stdout.read()
     assert [session.state for session in recorded()] == ["superseded", "completed"]
     assert docs.published() == PAGES and len(provider.units) == 3
+
+
+def test_a_publish_for_other_locales_lets_the_first_go_on(held, docs):
+    with docs.start("publish", "--locale", "fr") as second:
+        try:
+            eventually(lambda: [session.state for session in recorded()] == ["running", "running"])
+        finally:
+            second.terminate()
+        printed = second.communicate()
+    assert second.returncode == 128 + signal.SIGTERM and held.poll() is None, printed
 
 
 def test_no_wait_exits_with_75(docs, provider, no_backoff, monkeypatch):
@@ -121,6 +130,7 @@ async def test_publish_waits_for_its_own_continuations(docs, provider, database,
     assert report.total_usage.output_tokens == provider.output_tokens and len(provider.units) == 3
 
 
+@on_sqlite
 async def test_ctrl_c_during_the_countdown_cancels_the_continuation(docs, provider, database, no_backoff):
     provider.fault = on_slow_page(Respond(503))
     run = command_line_run(docs, database, Countdown(lambda seconds: run.interrupt()), SkippingClock())

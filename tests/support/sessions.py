@@ -9,6 +9,9 @@ from tests.support.provider import KEY, Hang
 from tests.support.repository import Repository
 
 BRANCH = "dragoman/translations"
+PAGES = ["first", "second", "slow"]
+
+on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 class SkippingClock:
@@ -39,7 +42,7 @@ class Docs(Repository):
         self.git("init", "-q", "--bare", "-b", "main", self.url)
         self.git("remote", "add", "origin", self.url)
         self.configure("de")
-        for name in "first", "second", "slow":
+        for name in PAGES:
             self.write(f"docs/{name}.md", f"The {name} page.\n")
         self.push()
 

@@ -51,7 +51,7 @@ def detail_lines(session: Session, lineage: Sequence[Session], outcomes: Sequenc
         "Cost": _cost(session),
         "Pull request": session.pull_request_url,
         "Failure": session.failure,
-        "Continuation": session.continuation_verdict,
+        "Afterwards": session.continuation_verdict,
         "Release": session.release_verdict,
     }
     yield from (f"  {name:<13}{value}" for name, value in facts.items() if value)

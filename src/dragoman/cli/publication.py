@@ -3,7 +3,7 @@
 import asyncio
 import signal
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from dragoman.cli.history import session_json
 from dragoman.cli.progress import show_progress
@@ -55,10 +55,11 @@ def publish_and_report(work: Work, as_json: bool) -> int:
 
 async def _run(run: CommandLineRun, signals: list[int]) -> Story:
     def interrupt(number: int) -> None:
-        if not signals:
-            complain("Stopping, after pushing the finished files. Press Ctrl-C again to skip the push.")
         signals.append(number)
         run.interrupt()
+        if len(signals) == 1 and run.at_work:
+            with suppress(BrokenPipeError):  # The same Ctrl-C may have ended the `tee` that was reading.
+                complain("Stopping, after pushing the finished files. Press Ctrl-C again to skip the push.")
 
     with on_stop_signal(interrupt):
         return await run.run()

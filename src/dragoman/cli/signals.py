@@ -12,6 +12,6 @@ def on_stop_signal(callback: Callable[[int], None]) -> Iterator[None]:
     loop = asyncio.get_running_loop()
     with ExitStack() as stack:
         for number in signal.SIGINT, signal.SIGTERM:
-            loop.add_signal_handler(number, callback, number)
-            stack.callback(loop.remove_signal_handler, number)
+            earlier = signal.signal(number, lambda received, _: loop.call_soon_threadsafe(callback, received))
+            stack.callback(signal.signal, number, earlier)
         yield

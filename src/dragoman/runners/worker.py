@@ -72,6 +72,7 @@ def _work(assignment: Assignment, database: Database, folder: Path | None, run_c
         allow_drafts=assignment.allow_drafts,
         folder=folder,
         approve_commands=partial(_approve, assignment, run_command),
+        sample=True,
     )
 
 

@@ -37,6 +37,8 @@ class Work:
     approve_commands: Callable[[Sequence[Arguments]], Awaitable[None]] | None = None
     """Given the repository's validation commands, if it has any, before the first request. Raises to refuse."""
     may_continue: bool = True
+    sample: bool = False
+    """Store units beside their translations, for the session's page."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Attempt:
         self._work = work
         self._listener = listener
         self._clock = clock
-        self._recorder = Recorder(session, clock)
+        self._recorder = Recorder(session, clock, sample=work.sample)
         self._lease = Lease(work.surroundings.database, session, self._recorder, clock)
         self._stop = asyncio.Event()
         self._interruption: tuple[Ending, Problem | None] = Ending.GAVE_WAY, None
@@ -183,7 +185,7 @@ def _ending_of(report: Report) -> tuple[Ending, Problem | None]:
 def _explained(error: Exception) -> DragomanError:
     if isinstance(error, DragomanError):
         return error
-    log.debug("A session met an unexpected error.", exc_info=error)
+    log.info("A session met an unexpected error.", exc_info=error)
     return Failure(
         FailureKind.UNKNOWN,
         f"The session met an unexpected error: {type(error).__name__}: {error}.",

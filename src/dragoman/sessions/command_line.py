@@ -8,6 +8,7 @@ from typing import Protocol
 
 from sqlalchemy import Connection
 
+from dragoman.config.locales import normalise
 from dragoman.engine.events import Listener
 from dragoman.publishing.clock import REAL_CLOCK, Clock
 from dragoman.sessions import lifecycle
@@ -39,6 +40,10 @@ class CommandLineRun:
         self._interrupted = False
         self._attempt: Attempt | None = None
 
+    @property
+    def at_work(self) -> bool:
+        return self._attempt is not None
+
     def interrupt(self) -> None:
         """Push the finished files and end. A second call ends without waiting for the push."""
         if self._attempt:
@@ -62,7 +67,7 @@ class CommandLineRun:
     def _enqueue(self, connection: Connection) -> Session:
         moment = now(self._clock)
         account = ensure_account(connection, COMMAND_LINE, moment)
-        project = ensure_project(connection, account.id, self._work.remote.url, moment)
+        project = ensure_project(connection, account.id, _identity(self._work), moment)
         lost = self._recover(connection, project.id)
         if continuation := lost and continuation_of(connection, lost.id):
             # A person has asked for it now.
@@ -111,4 +116,13 @@ class CommandLineRun:
                 self._attempt = Attempt(started, self._work, listener, self._clock)
                 if self._interrupted:
                     self._attempt.interrupt(Ending.ERROR, INTERRUPTED)
-                return await self._attempt.run()
+                try:
+                    return await self._attempt.run()
+                finally:
+                    self._attempt = None
+
+
+def _identity(work: Work) -> str:
+    """Runs for different locales are different projects: one would not finish the work of another that gave way."""
+    locales = ", ".join(sorted(set(map(normalise, work.options.locales))))
+    return f"{work.remote.url} ({locales})" if locales else work.remote.url

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from dragoman.errors import ConfigError
 from dragoman.home import home
 from dragoman.store.sessions import Session, SessionState
 
@@ -16,9 +17,14 @@ DIED = "Its process ended without finishing the session."
 def present(token: str) -> Iterator[None]:
     """Enter this before the session starts, and leave it after its end is recorded."""
     path = _path(token)
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
-        with FileLock(path):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        held = FileLock(path).acquire()
+    except OSError as error:
+        cause = f"Cannot write to {path.parent}: {error.strerror}."
+        raise ConfigError(cause, "Set DRAGOMAN_HOME to a folder that you may write to.") from error
+    try:
+        with held:
             yield
     finally:
         path.unlink(missing_ok=True)

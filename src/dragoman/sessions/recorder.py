@@ -46,12 +46,13 @@ class Batch:
 class Recorder:
     """A `Listener`. An item that ends a second time replaces its earlier outcome."""
 
-    def __init__(self, session: Session, clock: Clock) -> None:
+    def __init__(self, session: Session, clock: Clock, *, sample: bool = True) -> None:
         self.report = Report()
         self._session = session
         self._clock = clock
         self._positions: dict[str, int] = {}
         self._unwritten: dict[int, tuple[StoredOutcome, Pairs]] = {}
+        self._allowance = SAMPLE_ALLOWANCE if sample else 0
         self._sampled = 0
         self._progress = 0.0
         self._wait: tuple[str, datetime] | None = None
@@ -101,7 +102,7 @@ class Recorder:
         self._unwritten[position] = _stored(self._session, position, outcome), self._sample(event)
 
     def _sample(self, event: Finished) -> Pairs:
-        if self._sampled >= SAMPLE_ALLOWANCE * (2 if event.outcome.result is Result.FAILED else 1):
+        if self._sampled >= self._allowance * (2 if event.outcome.result is Result.FAILED else 1):
             return ()
         pairs = [(_shortened(source), _shortened(reply)) for source, reply in event.pairs[:PAIRS_FOR_AN_ITEM]]
         self._sampled += sum(len(source) + len(reply) for source, reply in pairs)

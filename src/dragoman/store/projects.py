@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, Row, Select, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
@@ -13,7 +13,9 @@ from sqlalchemy.exc import IntegrityError
 from dragoman.errors import ConfigError
 from dragoman.store.rows import record
 from dragoman.store.tables.projects import credentials, projects
-from dragoman.store.vault import Vault
+
+if TYPE_CHECKING:
+    from dragoman.store.vault import Vault
 
 Arguments = tuple[str, ...]
 """A validation command, as L10N.md gives it."""
@@ -121,13 +123,13 @@ def delete_project(connection: Connection, project_id: int) -> None:
     connection.execute(delete(projects).where(projects.c.id == project_id))
 
 
-def renew_webhook_secret(connection: Connection, vault: Vault, project_id: int) -> str:
+def renew_webhook_secret(connection: Connection, vault: "Vault", project_id: int) -> str:
     secret = secrets.token_urlsafe(32)
     update_project(connection, project_id, sealed_webhook_secret=vault.seal(secret, f"webhook {project_id}"))
     return secret
 
 
-def webhook_secret(connection: Connection, vault: Vault, project_id: int) -> str | None:
+def webhook_secret(connection: Connection, vault: "Vault", project_id: int) -> str | None:
     sealed = connection.scalar(select(projects.c.sealed_webhook_secret).where(projects.c.id == project_id))
     return vault.open(sealed, f"webhook {project_id}") if sealed else None
 

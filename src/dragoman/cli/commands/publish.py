@@ -11,7 +11,7 @@ from dragoman.publishing.model import ForgeKind
 
 @click.command()
 @click.option("--locale", "locales", multiple=True, metavar="L", help="Only this locale. May be repeated.")
-@click.option("--model", metavar="M", help="Use this model in place of the one in L10N.md.")
+@click.option("--model", "-m", metavar="MODEL", help="Use this model in place of the one in L10N.md.")
 @click.option("--concurrency", type=click.IntRange(1), metavar="N", help="The most requests under way at once.")
 @click.option("--allow-drafts", is_flag=True, help="Publish the work of a draft model.")
 @click.option(

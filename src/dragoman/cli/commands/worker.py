@@ -16,6 +16,7 @@ import click
 def command(source: TextIO, folder: Path | None, validator: Path | None) -> None:
     """Run one session that a server has assigned."""
     import asyncio
+    import logging
 
     from dragoman.cli.signals import on_stop_signal
     from dragoman.runners.assignment import Assignment
@@ -24,6 +25,7 @@ def command(source: TextIO, folder: Path | None, validator: Path | None) -> None
     from dragoman.store.database import Database
 
     assignment = Assignment.load(source.read())
+    logging.basicConfig(level=logging.INFO, format=f"Session {assignment.session_id}: %(message)s")
     run_command = remote_runner(validator) if validator else None
 
     async def work() -> None:
