@@ -76,12 +76,16 @@ def empty_objects(clone):
         path.touch()
 
 
+def empty_index(clone):
+    (clone / ".git/index").write_bytes(b"")
+
+
 def halve_creation(clone):
     (clone / ".git/info/attributes").unlink()
     (clone / ".git/HEAD").unlink()
 
 
-@pytest.mark.parametrize("damage", [leave_debris, empty_objects, halve_creation, remove_clone])
+@pytest.mark.parametrize("damage", [leave_debris, empty_objects, empty_index, halve_creation, remove_clone])
 async def test_a_damaged_clone_is_mended(site, provider, damage):
     site.push()
     await site.publish()

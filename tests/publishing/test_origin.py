@@ -66,7 +66,8 @@ def test_a_checkout_without_origin_is_told_so(repository):
 def test_a_relative_path_and_instead_of_are_resolved(repository, bare, url):
     repository.git("remote", "add", "origin", url)
     repository.git("config", f"url.{bare.parent}/.insteadOf", "short:")
-    assert origin_of(repository.root).url == str(bare)
+    repository.write("docs/page.md", "")
+    assert origin_of(repository.root / "docs").url == str(bare)
 
 
 async def test_the_branch_lives_where_the_push_url_points(site, tmp_path):

@@ -12,6 +12,7 @@ from tests.support.provider import CutOff, Disconnect, Hang, Respond, Say, accen
 from tests.support.relay import Answer
 
 LOCALES = ("de", "fr")
+CORRECTED = ("p0", "p1", "p2")
 POISON = "POISON"
 VALIDATION = ["sh", "-c", f'! grep -q {POISON} "$L10N_TARGET_PATH"']
 
@@ -63,6 +64,13 @@ class People:
         name = f"new{self._next()}"
         self.commit_sources({f"docs/{name}.md": page(name)})
 
+    def remove_page(self):
+        self.commit_sources({self._uncorrected_page(): None})
+
+    def rename_page(self):
+        old = self._uncorrected_page()
+        self.commit_sources({old: None, f"docs/moved{self._next()}.md": self.sources[old]})
+
     def review(self):
         if self._site.forge.pulls():
             self._correct(BRANCH, "A reviewer", self._site.review)
@@ -82,7 +90,7 @@ class People:
                 time.sleep(0.05)
 
     def _correct(self, branch, who, commit):
-        name = f"p{self._chance.randrange(4)}"
+        name = self._chance.choice(CORRECTED)
         target = f"out/{self._chance.choice(LOCALES)}/{name}.md"
         wording, own = accented(f"{who} corrects this line of {name}."), f"Handschrift {self._next()}."
         if wording in (self._site.read(target, branch) or ""):
@@ -93,6 +101,10 @@ class People:
                 assert "rejected" in str(refusal), refusal
             else:
                 self.corrections.setdefault(target, {})[own] = wording
+
+    def _uncorrected_page(self):
+        corrected = {f"docs/{name}.md" for name in CORRECTED}
+        return self._chance.choice(sorted({path for path in self.sources if path.endswith(".md")} - corrected))
 
     def _next(self):
         self._serial += 1
@@ -121,12 +133,13 @@ class Storm:
     def run(self):
         """One `dragoman publish`, with a person's commit before it and more at random moments."""
         chance, people = self._chance, self.people
-        deeds = [people.revise, people.add_page, people.review, people.review, people.edit, people.merge]
+        deeds = [people.revise, people.add_page, people.remove_page, people.rename_page]
+        deeds += [people.review, people.review, people.edit, people.merge] * 2
         with self._lock:
             self._do(people.revise)
             self._do(chance.choice(deeds))
             self._requests.clear()
-            chosen = chance.choices(deeds, k=2) + [self._kill] * (chance.random() < 0.5)
+            chosen = chance.choices(deeds, k=3) + [self._kill] * (chance.random() < 0.5)
             self._moments = {(chance.choice(["provider", "forge"]), chance.randrange(1, 20)): deed for deed in chosen}
             self._process = self._site.author.start("publish", "--no-wait")
         output = "".join(self._process.communicate())

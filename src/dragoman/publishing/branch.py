@@ -6,7 +6,7 @@ from dragoman.errors import ConfigError
 from dragoman.publishing.access import Access
 from dragoman.publishing.clone import Clone, in_thread
 from dragoman.publishing.forges.model import PullRequest
-from dragoman.publishing.model import BRANCH, PublicationFailure, Tip
+from dragoman.publishing.model import BRANCH, Tip
 from dragoman.publishing.transport import BRANCH_REF, DEFAULT_REF
 
 
@@ -43,13 +43,7 @@ async def _fetch(clone: Clone, access: Access) -> tuple[Tip, str | None]:
         raise ConfigError(f"The remote's default branch is {BRANCH}.", "Make the branch with the sources the default.")
     if not clone.exists:
         await in_thread(clone.create, seen.commit)
-    try:
-        await access.transport.fetch(clone.git, seen.branch)
-    except PublicationFailure:
-        if await in_thread(clone.is_sound):
-            raise
-        await in_thread(clone.create, seen.commit)
-        await access.transport.fetch(clone.git, seen.branch)
+    await access.transport.fetch(clone.git, seen.branch)
     refs = await in_thread(clone.refs)
     return Tip(seen.branch, refs[DEFAULT_REF]), refs.get(BRANCH_REF)
 

@@ -60,6 +60,7 @@ class Clone:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._git_folder = folder / ".git"
+        self._attributes = self._git_folder / "info/attributes"
         self.committer = (os.environ.get("GIT_COMMITTER_NAME") or NAME, os.environ.get("GIT_COMMITTER_EMAIL") or EMAIL)
         # Run from a git hook, we inherit variables that point at the user's checkout.
         places = {"GIT_DIR": self._git_folder, "GIT_WORK_TREE": folder, "GIT_INDEX_FILE": self._git_folder / "index"}
@@ -69,7 +70,7 @@ class Clone:
 
     @property
     def exists(self) -> bool:
-        return (self._git_folder / "info/attributes").exists()
+        return self._attributes.exists()
 
     def create(self, like_commit: str) -> None:
         """Start empty, with the hash function of the remote that has this commit."""
@@ -79,9 +80,9 @@ class Clone:
         with (self._git_folder / "config").open("a") as settings:
             settings.write(_SETTINGS)
         # Last and at once, since it marks the clone as whole.
-        (self._git_folder / "info").mkdir()
+        self._attributes.parent.mkdir()
         (unfinished := self._git_folder / "attributes").write_text(_ATTRIBUTES)
-        unfinished.rename(self._git_folder / "info/attributes")
+        unfinished.rename(self._attributes)
 
     def remove_stale_locks(self) -> None:
         """Those of a git that was killed. One that outlived its killed parent gets a moment to finish."""
@@ -91,8 +92,12 @@ class Clone:
                     time.sleep(0.05)
                 lock.unlink()
 
-    def is_sound(self) -> bool:
-        return not self.git.attempt("fsck", "--connectivity-only", "--no-dangling").returncode
+    def discard_if_damaged(self) -> bool:
+        """As by a power cut. The next look at the remote then clones anew."""
+        damaged = self.exists and self.git.attempt("fsck", "--connectivity-only", "--no-dangling").returncode != 0
+        if damaged:
+            self._attributes.unlink()
+        return damaged
 
     def refs(self) -> dict[str, str]:
         return dict(

@@ -100,7 +100,8 @@ def _origin_url(git: Git, *flags: str) -> tuple[str, Login | None]:
         )
     url = os.fsdecode(found.stdout).rstrip("\n")
     if parse_url(url).protocol == "file" and "://" not in url:
-        return str((git.folder / Path(url).expanduser()).resolve()), None
+        top = git.folder / git.text("rev-parse", "--show-cdup")
+        return str((top / Path(url).expanduser()).resolve()), None
     return split_login(url)
 
 

@@ -9,11 +9,12 @@ from typing import TypeVar
 
 from dragoman.config.locales import normalise
 from dragoman.config.model import Project
-from dragoman.engine.events import Event, Finished, Listener, Planned, Report, Result, Spent, Waiting
+from dragoman.engine.events import Event, Finished, Listener, Planned, Report
 from dragoman.engine.options import Options, Surroundings
 from dragoman.engine.run import translate
 from dragoman.engine.status import coverage, survey
 from dragoman.errors import ConfigError, DragomanError
+from dragoman.git import GitError
 from dragoman.providers.names import is_draft
 from dragoman.publishing.access import Access, connect
 from dragoman.publishing.batches import Batch, Batches
@@ -36,6 +37,7 @@ from dragoman.publishing.model import (
 from dragoman.publishing.pull_request import PullRequestKeeper
 from dragoman.publishing.pusher import Pusher
 from dragoman.publishing.retries import READING, WRITING, retry
+from dragoman.publishing.tally import Tally
 from dragoman.publishing.workspace import Workspace, prepare
 
 T = TypeVar("T")
@@ -71,34 +73,11 @@ async def publish(
     async with AsyncExitStack() as stack:
         access = await stack.enter_async_context(connect(remote, surroundings.address_guard, fence, clock))
         clone = await _unless(stop, stack.enter_async_context(reserve(folder)))
-        run = _Run(clone, access, surroundings, _Tally(listener), approve, stop, allow_drafts)
+        run = _Run(clone, access, surroundings, Tally(listener), approve, stop, allow_drafts)
         publication = await run.rounds(replace(options, keep_checkpoints=True))
     if publication.pushed and not access.forge:
         return replace(publication, notes=[*publication.notes, *_why_no_pull_request(remote)])
     return publication
-
-
-class _Tally:
-    """Makes the events of several rounds read as those of one run."""
-
-    def __init__(self, listener: Listener) -> None:
-        self._listener = listener
-        self._is_first_round = True
-        self._report = Report()
-
-    def __call__(self, event: Event) -> None:
-        if self._is_first_round or isinstance(event, Finished | Spent | Waiting):
-            self._report(event)
-            self._listener(event)
-
-    def next_round(self) -> None:
-        """What failed is tried again, and a reviewer may have mended it."""
-        self._is_first_round = False
-        self._report.outcomes = [outcome for outcome in self._report.outcomes if outcome.result is not Result.FAILED]
-
-    def report(self, stopped_by: DragomanError | None) -> Report:
-        latest = {outcome.target: outcome for outcome in self._report.outcomes}
-        return replace(self._report, outcomes=list(latest.values()), stopped_by=stopped_by)
 
 
 @dataclass
@@ -106,7 +85,7 @@ class _Run:
     clone: Clone
     access: Access
     surroundings: Surroundings
-    tally: _Tally
+    tally: Tally
     approve: Approval | None
     stop: asyncio.Event
     allow_drafts: bool
@@ -150,13 +129,21 @@ class _Run:
         return Publication(workspace.position.default, summary.report, covered, self.pushed, url, interrupted), pusher
 
     async def _prepare(self, options: Options) -> Workspace:
-        position = await retry(lambda: locate(self.clone, self.access), READING, self.access.clock)
-        workspace = await in_thread(prepare, self.clone, position, self.access.clock.now())
+        workspace = await retry(self._check_out, READING, self.access.clock)
         if self.approve:
-            await self.approve(Start(position.default, workspace.project))
+            await self.approve(Start(workspace.position.default, workspace.project))
         if not self.allow_drafts:
             _refuse_drafts(workspace.project, options)
         return workspace
+
+    async def _check_out(self) -> Workspace:
+        try:
+            position = await locate(self.clone, self.access)
+            return await in_thread(prepare, self.clone, position, self.access.clock.now())
+        except (GitError, PublicationFailure) as error:
+            if not await in_thread(self.clone.discard_if_damaged):
+                raise
+            raise PublicationFailure(error.cause, error.next_step, transient=True) from error
 
     async def _translate_and_push(
         self, workspace: Workspace, options: Options, pusher: Pusher
