@@ -1,5 +1,6 @@
 """The `dragoman` command: finds a subcommand's module, and turns errors into messages."""
 
+import gc
 import importlib
 import sys
 
@@ -35,8 +36,12 @@ def dragoman() -> None:
 
 
 def main() -> None:
+    # Start-up and parsing make many objects and few cycles, so collecting them as often as usual only costs time.
+    gc.set_threshold(50_000)
     try:
         dragoman()
     except DragomanError as error:
         complain(f"Error: {error}")
         sys.exit(error.exit_status)
+    finally:
+        gc.freeze()  # Spares the interpreter its last collections.

@@ -44,11 +44,11 @@ class _Estimator:
         self.inspector = Inspector(work, Worktree(work.project.root))
         self._sent: set[str] = set()
         self._opened = self._wanted = 0
-        self._total = sum(task.size + 1 for task in work.tasks)
+        self._total = sum(task.weight for task in work.tasks)
 
     def events(self, task: Task) -> Iterator[Spent | Finished]:
         item, options = task.item, self._work.options
-        self._opened += task.size + 1
+        self._opened += task.weight
         found = self.inspector.inspect(task)
         if (plan := found.plan) is None:
             yield Finished(Outcome(item.source, item.target, item.locale, Result.KEPT, notes=[UNVERIFIED]))
@@ -59,11 +59,11 @@ class _Estimator:
         job = Job(item, plan, sorted(plan.needs))
         own = [number for key, number in {job.key(n): n for n in job.wanted}.items() if key not in self._sent]
         self._sent.update(map(job.key, own))
-        self._wanted += sum(map(job.size, job.wanted))
+        before, self._wanted = self._wanted, self._wanted + sum(map(job.size, job.wanted))
         model = model_of(item, options)
         service = SERVICES.get(provider_of(model))
         concurrency = options.concurrency or (service.concurrency if service else 1)
-        size = segment_size(self._total * self._wanted / self._opened, concurrency)
+        size = segment_size(self._total * self._wanted / self._opened - before, before, concurrency)
         for numbers in job.cut(sorted(own), size):
             request = job.request(numbers)
             reply = _REPLY_FRAME + request.user.rpartition("\n")[2]

@@ -1,9 +1,9 @@
 """The way of one item: inspect, translate, assemble, validate, repair, write."""
 
-from collections.abc import Awaitable, Callable, Collection, Sequence
+import asyncio
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import partial
-from typing import Protocol, TypeVar
 
 from dragoman.engine.delivery import Delivery, Invalid
 from dragoman.engine.events import Finished, Outcome, Result
@@ -20,13 +20,7 @@ from dragoman.engine.worktree import Changes, Worktree
 from dragoman.errors import Failure, FailureKind
 from dragoman.formats.model import Rejected, Unspliceable
 
-T = TypeVar("T")
-
 MOST_REPAIRS = 2
-
-
-class OffLoop(Protocol):
-    def __call__(self, function: Callable[[], T]) -> Awaitable[T]: ...
 
 
 @dataclass(frozen=True)
@@ -38,7 +32,7 @@ class Tools:
     translator: Translator
     delivery: Delivery
     worktree: Worktree
-    off_loop: OffLoop
+    parser: Executor
 
 
 class Pipeline:
@@ -48,7 +42,8 @@ class Pipeline:
         self.task, self._tools, self._advance = task, tools, advance
         self._attempts: list[Submitted] = []
         self._wanted_bytes = 0
-        self._progress_left = task.size + 1.0
+        self._progress_left = float(task.weight)
+        self._inspection = tools.parser.submit(tools.inspector.inspect, task)
 
     @property
     def started(self) -> bool:
@@ -58,9 +53,9 @@ class Pipeline:
     def rejected(self) -> Sequence[tuple[str, str]]:
         return [attempt.job.rejected for attempt in self._attempts if attempt.job.rejected]
 
-    async def inspect(self) -> int:
+    async def inspected(self) -> int:
         """Returns how many bytes of prose the item needs translated."""
-        self._found = found = await self._tools.off_loop(partial(self._tools.inspector.inspect, self.task))
+        self._found = found = await asyncio.wrap_future(self._inspection)
         if found.plan and found.plan.needs:
             self._tools.inspector.require_translatable(found, found.plan)
             self._wanted_bytes = sum(len(need.unit.text.encode()) for need in found.plan.needs.values())
@@ -121,7 +116,7 @@ class Pipeline:
     async def _write(self, plan: Plan, translations: dict[int, str]) -> Changes:
         found, tools = self._found, self._tools
         with blaming(self.task.item.target):
-            assembled = await tools.off_loop(partial(plan.assemble, translations))
+            assembled = await asyncio.wrap_future(tools.parser.submit(plan.assemble, translations))
         lock = tools.inspector.lock_for(found, plan, assembled)
         if assembled.data == found.output and self._only_people_changed(lock):
             return {}

@@ -29,6 +29,8 @@ _CATALOG_RULES = "They are an app's messages. Keep variables, tags and line brea
 
 _DECLARED_TITLE = re.compile(r"""\ufeff?[-+]{3}.*\n(?:(?![-+]{3}).*\n){0,100}?title ?[:=] *["']?([^"\r\n]*)""")
 
+_LONE_TAG = re.compile(r"<g[0-9]+/>")
+
 # In characters.
 _HEADING = 100
 _BEFORE = 240
@@ -93,7 +95,7 @@ class Prompter:
                     break
                 if (plain := without_tags(text)).strip() and plain not in said:
                     said.add(plain)
-                    chosen.append(_shortened(plain, budget, keep_end=keep_end))
+                    chosen.append(_shortened(without_tags(_LONE_TAG.sub("…", text)), budget, keep_end=keep_end))
                     budget -= len(plain) + 3
             return chosen
 

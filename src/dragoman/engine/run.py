@@ -2,11 +2,11 @@
 
 import asyncio
 import errno
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections import deque
+from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from dataclasses import replace
 
 from filelock import FileLock, Timeout
 
@@ -23,9 +23,9 @@ from dragoman.engine.validation import run_command
 from dragoman.engine.worktree import Worktree
 from dragoman.errors import ConfigError, DragomanError, Failure, FailureKind
 
-T = TypeVar("T")
-
 _MOST_OPEN_ITEMS = 256
+_ITEMS_AHEAD = 16
+_BYTES_AHEAD = 500_000
 _RUN_WIDE = (FailureKind.PROVIDER, FailureKind.CREDIT, FailureKind.CREDENTIALS)
 
 
@@ -51,13 +51,11 @@ async def carry_out(work: Scan, surroundings: Surroundings, listener: Listener) 
         exits = AsyncExitStack()
         translator = Translator(work.options, surroundings, emit, exits)
         # One thread parses and splices, so that replies and heartbeats never wait for a large file.
-        thread = exits.enter_context(ThreadPoolExecutor(1, "dragoman-parser"))
-
-        async def off_loop(function: Callable[[], T]) -> T:
-            return await asyncio.get_running_loop().run_in_executor(thread, function)
+        thread = ThreadPoolExecutor(1, "dragoman-parser")
+        exits.callback(thread.shutdown, wait=False, cancel_futures=True)
 
         delivery = Delivery(worktree, surroundings.run_command or run_command)
-        tools = Tools(work.options, Inspector(work, worktree), translator, delivery, worktree, off_loop)
+        tools = Tools(work.options, Inspector(work, worktree), translator, delivery, worktree, thread)
         try:
             async with exits:
                 await _Run(work, tools, emit).run()
@@ -91,30 +89,25 @@ async def _exclusively(worktree: Worktree, emit: Listener) -> AsyncIterator[None
         lock.release()
 
 
-@dataclass
 class _Run:
-    work: Scan
-    tools: Tools
-    emit: Listener
-    _done: float = 0
+    def __init__(self, work: Scan, tools: Tools, emit: Listener) -> None:
+        self.work, self.tools, self.emit = work, tools, emit
+        self._total, self._done = sum(task.weight for task in work.tasks), 0.0
 
     async def run(self) -> None:
         translator = self.tools.translator
-        # An empty file is work too.
-        self._total = unopened = sum(task.size + 1 for task in self.work.tasks)
         opened = wanted = 0
         places = asyncio.Semaphore(_MOST_OPEN_ITEMS)
         async with asyncio.TaskGroup() as group:
-            for task in self.work.tasks:
+            for pipeline in self._read_ahead():
                 await places.acquire()
                 await translator.room()
                 if translator.stopped_by:
                     break
-                unopened, opened = unopened - task.size - 1, opened + task.size + 1
-                pipeline = Pipeline(task, self.tools, self._advance)
+                opened += pipeline.task.weight
                 with self._reporting(pipeline):
-                    wanted += await pipeline.inspect()
-                    await pipeline.begin(upcoming=unopened * wanted / opened)
+                    wanted += await pipeline.inspected()
+                    await pipeline.begin(upcoming=(self._total - opened) * wanted / opened)
                     group.create_task(self._finish(pipeline, places))
                     continue
                 places.release()
@@ -122,6 +115,15 @@ class _Run:
         await translator.drain()
         if not translator.stopped_by:
             self._clear_orphans()
+
+    def _read_ahead(self) -> Iterator[Pipeline]:
+        """A pipeline starts to inspect its item when it is made, so the next few are ready when their turn comes."""
+        ahead: deque[Pipeline] = deque()
+        for task in self.work.tasks:
+            ahead.append(Pipeline(task, self.tools, self._advance))
+            while len(ahead) > _ITEMS_AHEAD or sum(pipeline.task.size for pipeline in ahead) > _BYTES_AHEAD:
+                yield ahead.popleft()
+        yield from ahead
 
     async def _finish(self, pipeline: Pipeline, places: asyncio.Semaphore) -> None:
         with self._reporting(pipeline):

@@ -27,6 +27,11 @@ class Task:
     """The anchors of its source that links point to."""
 
     @property
+    def weight(self) -> int:
+        """Its share of a run's work. An empty file is work too."""
+        return self.size + 1
+
+    @property
     def settings_digest(self) -> str:
         return digest(self.item.source, _settings_digest(self.item.settings), *sorted(self.anchors), length=16)
 

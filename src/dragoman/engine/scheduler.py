@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
+from math import ceil
 from typing import TYPE_CHECKING
 
 from dragoman.engine.jobs import Job
@@ -53,6 +54,8 @@ class Scheduler:
         self._queue: list[_Queued] = []
         self._order = count()
         self._longest_first = False
+        # Half the slots wait until there is a choice of segments, or until it is clear that there will be none.
+        self._slots = ceil(concurrency / 2)
         self._sending: set[asyncio.Task[None]] = set()
         self._endings: dict[Job, asyncio.Event] = {}
         self._takers: dict[str, list[tuple[Job, int]]] = {}
@@ -81,6 +84,8 @@ class Scheduler:
         for queued in self._queue:
             queued.rank = (min(queued.rank[0], -queued.size), queued.rank[1])
         heapq.heapify(self._queue)
+        self._slots = self.concurrency
+        self._pump()
 
     def abandon(self, error: DragomanError, *, started_too: bool) -> None:
         for job in list(self._endings):
@@ -114,8 +119,8 @@ class Scheduler:
                 own.append(number)
         self._report(job, remembered)
         size = sum(map(job.size, own))
+        parts = list(job.cut(own, segment_size(size + upcoming, self._work_left, self.concurrency)))
         self._work_left += size
-        parts = list(job.cut(own, segment_size(self._work_left + upcoming, self.concurrency)))
         for part in parts:
             # A job's segments count as equally long, which keeps them in the document's order.
             self._push(Segment(job, part), size / len(parts))
@@ -126,7 +131,9 @@ class Scheduler:
         heapq.heappush(self._queue, _Queued((first, next(self._order)), segment, size))
 
     def _pump(self) -> None:
-        while self._queue and len(self._sending) < self.concurrency:
+        if len(self._queue) >= self.concurrency:
+            self._slots = self.concurrency
+        while self._queue and len(self._sending) < self._slots:
             segment = heapq.heappop(self._queue).segment
             if segment.job.error:
                 self._hand_over(segment.job, segment.numbers)

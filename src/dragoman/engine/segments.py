@@ -12,15 +12,18 @@ MOST_BATCH_BYTES = 8000
 MOST_BATCH_UNITS = 8
 
 
-def segment_size(work_left: float, concurrency: int) -> float:
-    """Large enough to waste few tokens, and small enough to keep every slot busy to the end."""
-    return min(max(work_left / concurrency, LEAST_PAGE_BYTES), MOST_PAGE_BYTES)
+def segment_size(uncut: float, under_way: float, concurrency: int) -> float:
+    """Segments shrink with the work that is left, so that the small ones fill the gaps which the large ones leave.
+
+    The weights did best in a simulation of many sites against providers with 16 to 64 slots.
+    """
+    return min(max((uncut + under_way / 4) / (0.6 * concurrency), LEAST_PAGE_BYTES), MOST_PAGE_BYTES)
 
 
 def cut_page(sizes: Sequence[int], size: float) -> Iterator[range]:
     """Even segments of about `size`, so that none is a small remainder."""
     total = sum(sizes)
-    count = max(round(total / size), ceil(total / MOST_PAGE_BYTES), ceil(len(sizes) / MOST_PAGE_UNITS), 1)
+    count = max(ceil(total / size - 0.2), ceil(total / MOST_PAGE_BYTES), ceil(len(sizes) / MOST_PAGE_UNITS), 1)
     start = filled = 0
     for index, unit in enumerate(sizes):
         overshoots = count > 1 and filled + unit / 2 > total / count

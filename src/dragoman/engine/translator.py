@@ -18,7 +18,7 @@ from dragoman.formats.model import Rejected
 if TYPE_CHECKING:
     from dragoman.store.checkpoints import Checkpoints
 
-_PRICE_DELAY_SECONDS = 0.4
+_PRICE_DELAY_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,9 @@ class Translator:
             await scheduler.room()
 
     def wind_up(self) -> None:
-        for scheduler in self._schedulers.values():
+        for model, scheduler in self._schedulers.items():
             scheduler.wind_up()
+            self._exits.callback(_look_up_price_soon(model).cancel)
 
     async def drain(self) -> None:
         for scheduler in self._schedulers.values():
@@ -114,12 +115,11 @@ class Translator:
             scheduler = Scheduler(client, concurrency, lambda usage: self._listener(Spent(model, usage)), self.stop)
             self._schedulers[model] = scheduler
             self._exits.push_async_callback(scheduler.close)
-            self._exits.callback(_look_up_price_soon(model).cancel)
         return self._schedulers[model], self._checkpoints
 
 
 def _look_up_price_soon(model: str) -> asyncio.TimerHandle:
-    """The price list is slow to load, so that is done while the first replies are awaited."""
+    """The price list is slow to load, so that is done while the last replies are awaited."""
     from dragoman.providers.prices import warm
 
     loop = asyncio.get_running_loop()
