@@ -76,7 +76,5 @@ def cost_ratio(provider):
 
 
 def show(name, took, comparison):
-    print(
-        f"{name:<44}{took.seconds:7.2f} s {took.cpu_seconds:7.2f} s CPU {took.megabytes:5.0f} MB   {comparison}",
-        flush=True,
-    )
+    figures = f"{took.seconds:7.2f} s {took.cpu_seconds:7.2f} s CPU {took.megabytes:5.0f} MB"
+    print(f"{name:<44}{figures}   {comparison}", flush=True)

@@ -25,7 +25,7 @@ _PAGE_RULES = (
     "They are passages of one document. Tags such as <g1>…</g1> and <g2/> stand for markup: keep each exactly once, "
     "properly nested, a pair around the matching words. You may reorder them. Add no markup."
 )
-_CATALOG_RULES = "They are an app's messages. Keep variables, tags and line breaks exactly."
+_CATALOG_RULES = "They are an app's messages. Keep variables, tags, # and line breaks exactly."
 
 _DECLARED_TITLE = re.compile(r"""\ufeff?[-+]{3}.*\n(?:(?![-+]{3}).*\n){0,100}?title ?[:=] *["']?([^"\r\n]*)""")
 
