@@ -31,12 +31,14 @@ def print_summary(report: Report, *, estimated: bool = False) -> None:
         if outcome.failure and outcome.failure is not report.stopped_by:
             complain(f"Failed ({outcome.locale}, {outcome.failure.kind.replace('_', ' ')}) {outcome.failure}")
     say(_files(report, estimated=estimated))
-    if (usage := report.total_usage).requests:
+    if (usage := report.total_usage).input_tokens:
         cached = f" ({usage.cached_tokens:,} cached)" if usage.cached_tokens else ""
         say(
             f"{'About ' * estimated}{usage.input_tokens:,} tokens in{cached} and {usage.output_tokens:,} out, "
             f"in {counted(usage.requests, 'request')}. Cost: {_dollars(report.cost)}."
         )
+    elif usage.requests:
+        say(f"No tokens were counted, in {counted(usage.requests, 'request')}. Cost: {_dollars(report.cost)}.")
     if report.stopped_by:
         complain(f"Stopped: {report.stopped_by}")
 
