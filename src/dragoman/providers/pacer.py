@@ -52,7 +52,6 @@ class Pacer:
         self._unshared: list[_Change] = []
         self._queue: list[tuple[int, int, asyncio.Future[Ticket]]] = []
         self._arrivals = itertools.count()
-        self._turns = 0
         self._opens_at = math.inf
         self._opened = asyncio.Event()
         self._news = asyncio.Event()
@@ -62,10 +61,10 @@ class Pacer:
 
     async def turn(self, failures: int) -> Ticket:
         """Wait for leave to send. The provider gets a moment to refuse the opening requests before the rest follow."""
-        self._turns += 1
-        if self._turns > _OPENING_REQUESTS:
+        arrival = next(self._arrivals)
+        if arrival >= _OPENING_REQUESTS:
             await self._opened.wait()
-        ticket = await self._ticket(failures)
+        ticket = await self._ticket(failures, arrival)
         self._opens_at = min(self._opens_at, ticket.sent_at + _OPENING_SECONDS)
         return ticket
 
@@ -97,7 +96,7 @@ class Pacer:
                 self._keeper.cancel()
             await asyncio.wait([self._keeper])
 
-    async def _ticket(self, failures: int) -> Ticket:
+    async def _ticket(self, failures: int, arrival: int) -> Ticket:
         """The request that failed most often goes first, so that it soon ends one way or the other."""
         self._raise_if_stopped()
         if not self._keeper:
@@ -108,7 +107,7 @@ class Pacer:
         waiter: asyncio.Future[Ticket] = asyncio.get_running_loop().create_future()
         if not self._queue:
             self._news.set()
-        heapq.heappush(self._queue, (-failures, next(self._arrivals), waiter))
+        heapq.heappush(self._queue, (-failures, arrival, waiter))
         return await waiter
 
     def _now(self) -> float:
