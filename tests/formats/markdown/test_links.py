@@ -38,6 +38,8 @@ def test_a_heading_keeps_the_anchor_that_its_generator_made(heading, anchor):
         ("A\n===", "a", 'A de<a id="a"></a>\n==='),
         ("# A {.wide}", "a", '# A de<a id="a"></a> {.wide}'),
         ("<h2>A</h2>", "a", '<h2>A de<a id="a"></a></h2>'),
+        ('<h2 id="a">A</h2>', "a", '<h2 id="a">A de</h2>'),
+        ("+++\n+++\n<h2>A</h2>", "a", '+++\n+++\n<h2>A de<a id="a"></a></h2>'),
         ("# A {#a}", "a", "# A de {#a}"),
         ('# <a name="a"></a> A', "a", '# <a name="a"></a> A de'),
         ("+++\n+++\n# A", "a", "+++\n+++\n# A de {#a}"),

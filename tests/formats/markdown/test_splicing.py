@@ -61,6 +61,8 @@ def test_nothing_else_is_escaped(reply):
         ("<p>Text</p>", "<b> *a* & c", "<p>&lt;b> &#42;a&#42; & c</p>"),
         ('<img alt="Text">', "\"a\" 'b' <c> [d]", "<img alt=\"&quot;a&quot; 'b' &lt;c> [d]\">"),
         ("<img alt='Text'>", "l'a", "<img alt='l&#39;a'>"),
+        ('> <img alt="Long\n> text">', "sehr langer text", '> <img alt="sehr langer\n> text">'),
+        ('<img alt="Long\ntext">', "長文", '<img alt="長文\n">'),
         ("<img alt=Text>", 'a "b"', '<img alt="a &quot;b&quot;">'),
         ('{{< x title="Text" >}}', '"a" >}} \\', '{{< x title="\\"a\\" >} }" >}}'),
         ('!!! note "Text"', 'a "b"', '!!! note "a &quot;b&quot;"'),

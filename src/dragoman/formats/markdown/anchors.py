@@ -15,7 +15,7 @@ from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.wire import pieces_of, tag_of
 
 _ATTRIBUTE_OPENERS = {"docusaurus": " \\{#", "hugo": " {#"}
-_EXPLICIT = regex(r"(?:attributes|anchor):(?:.*?[ :])?(?:#|id=)([^\s]+)")
+_EXPLICIT = regex(r"(?:attributes|anchor|element):(?:.*?[ :])?(?:#|id=)([^\s]+)")
 _ELEMENT = regex(r"html:\w+ (?:id|name)=(\S+)")
 _CODE = regex(r"`+([^`]+)`|>([^<>]+)<")
 _VITEPRESS_SEPARATORS = regex(r"""[\s~`!@#$%^&*()\-_+=\[\]{}|\\;:"'“”‘’<>,.?/]+""")

@@ -16,7 +16,7 @@ from dragoman.formats.tags import without_tags
 
 # Each match is one character. It may stay bare if the source has it bare as often: a dialect may give it a meaning.
 _DOUBTFUL = regex(
-    rf"""` | \[ | \](?=\() | \{{ | \| | ~ | \$ | \^ | \\ | " | <(?![\s=0-9]) | &(?={ENTITY[1:]})
+    rf"""` | \[ | \](?=\() | \{{ | \| | ~ | \$ | \^ | \\ | " | <(?![\s=0-9]) | &(?=\#|{ENTITY[1:]})
     | \*(?:(?<!\s\*)|(?!\s)) | _(?:(?<![^\W_]_)|(?![^\W_])) | =(?==[^\s=]) | \+(?=\+[\w"])
     | :(?=//|{EMOJI_NAME}:) | \.(?<=www\.) | @(?<=\w@)(?=\w)""",
     re.X,

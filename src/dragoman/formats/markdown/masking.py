@@ -14,7 +14,9 @@ from dragoman.formats.model import MAX_NESTING, Span
 from dragoman.formats.source import too_deep
 
 _JSX_KINDS = frozenset({"html", "element", "expression", "comment", "anchor", "space"})
-_INDENTED_LINE = regex(r"^([ \t]*+)(?=\S)((?:(?:[-+*]|\d{1,9}[.)]|\[\^[^\]\s]++\]:)[ \t]++)*+)", re.M)
+_INDENTATION = r"([ \t]*+)(?=\S)((?:(?:[-+*]|\d{1,9}[.)]|\[\^[^\]\s]++\]:)[ \t]++)*+)"
+_LINE = regex(f"^(){_INDENTATION}", re.M)
+_QUOTED_LINE = regex(rf"^([ \t\0]*+>(?: ?>)*+ ?+){_INDENTATION}", re.M)
 _DEFINITION_FOLLOWS = regex(r"[ \t\r]*+\n[ \t]*+\[[^\[\]\n]++\]:")
 _LIST_MARKER = regex(r"\S++[ \t]++")
 
@@ -60,7 +62,7 @@ def mask(text: str, *, is_mdx: bool) -> Masked:
         _set_apart(scanner, line)
     masked = _apply_masks(scanner)
     if is_mdx:
-        masked = _drop_indentation(masked)
+        masked = _drop_indentation(_drop_indentation(masked, _LINE), _QUOTED_LINE)
     headings = {start + cover.index("#") for start, cover in scanner.masks.items() if "#" in cover}
     return Masked(masked, scanner.marks, headings, _protected(scanner), is_mdx)
 
@@ -150,12 +152,12 @@ def _apply_masks(scanner: Scanner) -> str:
     return "".join(pieces)
 
 
-def _drop_indentation(text: str) -> str:
+def _drop_indentation(text: str, lines: re.Pattern[str]) -> str:
     """MDX has no indented code, so keep only the indentation that puts a line into a list item."""
     items = [(0, 0)]  # The column of each open item's content, in the source and for the parser.
 
     def outdent(line: re.Match[str]) -> str:
-        indentation, markers = line.groups()
+        quote, indentation, markers = line.groups()
         column = len(indentation.expandtabs(4))
         while items[-1][0] > column:
             items.pop()
@@ -163,9 +165,7 @@ def _drop_indentation(text: str) -> str:
         for marker in _LIST_MARKER.finditer(markers):
             width = 4 if marker[0].startswith("[") else marker.end()
             items.append((column + width, kept + width))
-        if "\t" in indentation:
-            kept = -(-kept // 4)
-            return ("\t" * kept).rjust(len(indentation), DROPPED)[: len(indentation)] + markers
-        return (" " * kept).rjust(len(indentation), DROPPED) + markers
+        needed = "\t" * -(-kept // 4) if "\t" in indentation else " " * kept
+        return quote + needed.rjust(len(indentation), DROPPED)[: len(indentation)] + markers
 
-    return _INDENTED_LINE.sub(outdent, text)
+    return lines.sub(outdent, text)

@@ -145,5 +145,5 @@ def _write_path(field: metadata.Field, path: str) -> str:
 
 def _normalised(text: str) -> str:
     """With the same offsets, but nothing that rules and the parser would have to know about."""
-    text = _LONE_RETURN.sub("\n", text).replace("\0", "\ufffd")
+    text = _LONE_RETURN.sub("\n", text).replace("\0", "\ufffd").replace("\v", " ").replace("\f", " ")
     return DROPPED + text[1:] if text.startswith(BOM) else text

@@ -1,6 +1,7 @@
 """Read the parser's events: the blocks of a page, and its runs of inline content with their marks."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
@@ -22,8 +23,9 @@ _INLINE = frozenset({*_EMPHASIS, "Link", "Image"})
 _CONTAINERS = frozenset({"BlockQuote", "Item"})
 _ROLES = {"Heading": "heading", "TableCell": "cell", "Title": "title"}
 _BREAK = re.compile(r"(?:\\|[ \t]{2,}+)\r?\n")
-# Docusaurus reads Markdown within HTML, so lines that would be blocks there stay lines.
-_MARKER_IN_HTML = re.compile(r"\n[ \t]*+((?:[-+*]|\d{1,9}\.|#{1,6}) |\|)")
+_MARKDOWN_IN_HTML = re.compile(
+    r"\n[ \t]*+(?P<marker>(?:[-+*]|\d{1,9}\.|#{1,6}) |\|)|\]?\[(?P<label>[^\[\]<>`\n]++)\](?!\()"
+)
 _LABEL_AFTER_SPACE = re.compile(rb"(?: |\r?\n *)\[([^\[\]]++)\](?![(\[:])")
 
 
@@ -144,6 +146,10 @@ class Outline:
         self._depth -= 1
         opener = self._open_marks.pop()
         form, (after_words, stop) = opener.identity, self._span(self._last, end)
+        if form in ("Autolink", "Email"):
+            opener.end, opener.side, opener.identity = stop, Side.LONE, f"autolink:{self._text[opener.start : stop]}"
+            self._last = end
+            return
         if name in _EMPHASIS:
             closer = Mark(stop - (opener.end - opener.start), stop, opener.identity, Side.CLOSE)
         else:
@@ -173,6 +179,8 @@ class Outline:
         self._extend(start, end)
         if kind == "Code":
             self._marks.append(Mark(*self._span(start, end), f"code:{' '.join(content.split())}"))
+        elif kind == "FootnoteReference":
+            self._marks.append(Mark(*self._span(start, end), f"footnote:{content}"))
         elif kind == "HardBreak" and (found := _BREAK.fullmatch(self._text, *self._span(start, end))):
             # Otherwise its spaces are the padding of a mask.
             self._marks.append(Mark(found.start(), after_markers(self._text, found.end(), self._quotes), "break:"))
@@ -191,8 +199,7 @@ class Outline:
         start -= self._text[start - 1 : start] == "\\"  # The parser leaves an escape out of its text.
         scanned = self._scanned_marks(start, end)
         if block == "HtmlBlock":
-            markers = _MARKER_IN_HTML.finditer(self._text, start, end)
-            marks = [Mark(*marker.span(1), "marker:", place=Place.BLOCK) for marker in markers]
+            marks = list(self._markdown_in_html(start, end))
         if scanned:
             marks = _merged(marks, scanned)
             start, end = min(start, marks[0].start), max(end, marks[-1].end)
@@ -200,6 +207,14 @@ class Outline:
         is_plain = not scanned and syntax is Syntax.MARKDOWN and not (marks and marks[0].identity == "break:")
         role = _ROLES.get(block, "paragraph")
         self.runs.append(Run(start, end, role, self._level, syntax, self._quotes, marks, is_plain))
+
+    def _markdown_in_html(self, start: int, end: int) -> Iterator[Mark]:
+        """Docusaurus and MkDocs read Markdown where CommonMark sees HTML, so list items and references must last."""
+        for found in _MARKDOWN_IN_HTML.finditer(self._text, start, end):
+            if found["marker"]:
+                yield Mark(*found.span("marker"), "marker:", place=Place.BLOCK)
+            elif (label := links.normal_label(found["label"])) in self._definitions:
+                yield Mark(*found.span(), f"target:{label}")
 
     def _scanned_marks(self, start: int, end: int) -> list[Mark]:
         """The dialects' marks that reach into a run. Those in code and in definitions reach into none."""

@@ -31,7 +31,7 @@ class Prose(Passage):
     syntax: Syntax
     quote: str = ""
     beside: tuple[str, ...] = ()
-    """The identities of a heading's explicit anchors and attribute lists."""
+    """The identities of a heading's explicit anchors, its attribute lists and, in HTML, its tag."""
 
 
 def is_prose(words: str) -> bool:

@@ -17,6 +17,7 @@ _ENDS_CALL = regex(r"(?<=[{])(?=[{%])|(?<=[%}])(?=\})")
 _BACKSLASH_BEFORE_QUOTE = regex(r"""(?<!\\)\\++(?=["']|\Z)""")
 _ODD_SPACING = regex(r"<g\d++>\s|</g(?<=\s</g)|/><g")
 _PLAIN_KINDS = ("code:", "link:", "image:", "html:", "emphasis:", "strong:")
+_ESCAPED = tuple("<{[|$\\")
 _LINKS = ("link", "image", "url", "autolink", "footnote", "wiki")
 _CONTROL_FLOW = ("statement", "branch", "half")
 
@@ -42,7 +43,7 @@ def _tidied(passage: Prose, reply: str) -> str:
         reply = _UNPRINTABLE.sub(
             lambda found: found[0] if found[0] in passage.text else " " * found[0].isspace(), reply
         )
-    if passage.syntax is Syntax.DATA:
+    if passage.text == passage.text.strip():
         reply = reply.strip()
     if "\n" in passage.text:
         return "\n".join(line.rstrip() for line in reply.splitlines())
@@ -138,13 +139,13 @@ def _keep_apart(passage: Prose, pieces: list[str], index: int, kind: str, previo
     touches = previous is not None and not before
     if kind == "break":
         pieces[index - 1], pieces[index + 1] = before.rstrip(" "), after.lstrip(" ")
-        if (previous is None and not before.strip()) or (index + 2 == len(pieces) and not after.strip()):
+        if (previous is None and not before.strip(" ")) or (index + 2 == len(pieces) and not after.strip(" ")):
             raise Rejected(f"The tag {pieces[index]} is a line break, so it must have words on both sides.")
     elif kind == "url":
         _keep_address_apart(passage, pieces, index)
     elif kind in ("emoji", "math", "keys", "directive"):
         pieces[index - 1] += " " * (_is_ascii_word(before[-1:]) or (touches and previous == kind == "math"))
-        pieces[index + 1] = " " * _is_ascii_word(after[:1]) + after
+        pieces[index + 1] = " " * (after[:1].isdigit() if kind == "math" else _is_ascii_word(after[:1])) + after
     elif touches and not _opens(pieces[index - 2]) and pieces[index][1] != "/":
         would_merge = kind in ("attributes", "variable") or previous == kind in ("code", "strike", "highlight")
         pieces[index - 1] = " " * would_merge
@@ -169,5 +170,5 @@ def _keep_address_apart(passage: Prose, pieces: list[str], index: int) -> None:
     word = pieces[following].partition(" ")[0]
     is_last = " " in pieces[following] or following + 1 == len(pieces)
     as_in_source = "".join(pieces[index:following]) + word + ("" if is_last else pieces[following + 1])
-    if not (is_last and not word.strip("?!.,:;)")) and as_in_source not in passage.text:
+    if not (is_last and not word.strip("?!.,:;)")) and (word.startswith(_ESCAPED) or as_in_source not in passage.text):
         pieces[following] = " " + pieces[following]

@@ -21,7 +21,7 @@ class Stretch:
     role: str = ""
     level: int = 0
     beside: tuple[str, ...] = ()
-    """The identities of the anchors and attribute lists at its ends, which are no part of it."""
+    """The identities of the anchors, attribute lists and heading tag at its ends, which are no part of it."""
 
 
 def split(text: str, run: Run) -> list[Stretch | Mark]:
@@ -36,14 +36,16 @@ def split(text: str, run: Run) -> list[Stretch | Mark]:
         run.marks[0].place = Place.BLOCK  # It makes the block one of HTML, so it must stay first.
     _settle_pairs(run.marks)
     parts: list[Stretch | Mark] = []
-    role, level = run.role, run.level
+    heading: Mark | None = None
     for part in _between_blocks(run.start, run.end, run.marks):
-        if isinstance(part, Stretch):
-            parts += _trimmed(text, part, role, level)
-            continue
-        parts.append(part)
-        is_heading = part.side is Side.OPEN and part.name in _HEADINGS and run.role == "paragraph"
-        role, level = ("heading", int(part.name[-1])) if is_heading else (run.role, run.level)
+        if isinstance(part, Mark):
+            parts.append(part)
+            heading = part if part.side is Side.OPEN and part.name in _HEADINGS and run.role == "paragraph" else None
+        elif heading:
+            part.beside = (heading.identity,)
+            parts += _trimmed(text, part, "heading", int(heading.name[-1]))
+        else:
+            parts += _trimmed(text, part, run.role, run.level)
     return parts
 
 
@@ -118,7 +120,7 @@ def _trimmed(text: str, stretch: Stretch, role: str, level: int) -> Iterator[Str
             yield from [part] if isinstance(part, Mark) else _trimmed(text, part, role, level)
     elif start < end:
         beside = tuple(mark.identity for mark in (*marks[:first], *marks[last:])) if len(inner) < len(marks) else ()
-        yield Stretch(start, end, inner, role, level, beside)
+        yield Stretch(start, end, inner, role, level, stretch.beside + beside)
     yield from marks[last:]
 
 

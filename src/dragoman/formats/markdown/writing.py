@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dragoman.formats.markdown.escaping import Escaper, entity
 from dragoman.formats.markdown.marks import Syntax, kind_of
 from dragoman.formats.markdown.passages import Prose
+from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.wire import EMPHASIS, end_of, pieces_of, tag_of
 from dragoman.formats.model import Tag
 from dragoman.formats.source import Edit, splice
 
 _LONGEST_MARKER = 8
+_WRAP = regex(r"(?:\r\n?|\n)[ \t>]*+")
 
 
 def literally(passage: Prose, translation: str) -> str:
@@ -26,7 +28,18 @@ def write(text: str, passage: Prose, translation: str, nested: Sequence[Edit], *
         return literally(passage, translation).replace(passage.quote, f"\\{passage.quote}")
     source = _Writer(text, passage, translation, Escaper(text, passage, translation, mdx=mdx, strict=strict))
     written = source.write(nested, strict=strict)
-    return f'"{written}"' if passage.syntax is Syntax.ATTRIBUTE and not passage.quote else written
+    if passage.syntax is not Syntax.ATTRIBUTE:
+        return written
+    if not mdx and (wrap := _WRAP.search(text, passage.start, passage.end)):
+        written = _wrapped(written, wrap[0], at_space=not passage.tags)
+    return written if passage.quote else f'"{written}"'
+
+
+def _wrapped(value: str, line_end: str, *, at_space: bool) -> str:
+    """A tag that fits on one line may start a block of HTML, so one that did not fit still must not."""
+    spaces = (place for place in range(len(value) // 2, len(value) - 1) if value[place] == " " and at_space)
+    place = next((place for place in spaces if value[place + 1].islower()), len(value))
+    return value[:place] + line_end + value[place + 1 :]
 
 
 class _Writer:
@@ -51,10 +64,9 @@ class _Writer:
                 self._choose_delimiter(first, last, strict=strict)
             elif not strict:
                 self._keep_shortcut(first, last)
-        if self._passage.syntax is Syntax.MARKDOWN:
-            for index, tag in self._tags.items():
-                if tag.markup[0][0] != "`":
-                    self._guard_neighbours(index, tag)
+        for index, tag in self._tags.items():
+            if tag.markup[0][0] != "`":
+                self._guard_neighbours(index, tag)
         return "".join(self._pieces)
 
     def _escape_words(self) -> None:
@@ -146,7 +158,7 @@ class _Writer:
 
     def _encode(self, index: int, place: int) -> None:
         words = self._pieces[index]
-        spelled = "\\!" if words[place] == "!" else entity(words[place])
+        spelled = "\\!" if words[place] == "!" and self._passage.syntax is Syntax.MARKDOWN else entity(words[place])
         self._pieces[index] = spelled + words[1:] if place == 0 else words[:-1] + spelled
 
 

@@ -13,6 +13,7 @@ _FENCE_LINE = r"(?P<prefix>[ \t>]*+)(?P<fence>`{3,}+|~{3,}+)[ \t]*+(?=\r?\n|\Z)"
 _FENCE = regex(rf"\n{_FENCE_LINE}")
 _FENCE_OR_OUTDENT = regex(rf"\n(?:(?= ?[^\s])|{_FENCE_LINE})")
 _FENCE_OR_QUOTE_END = regex(rf"\n(?:(?![ \t]*+>)|{_FENCE_LINE})")
+_ANY_FENCE = regex(r"\n([ \t>]*+(?:`{3,}+|~{3,}+))")
 _BACKTICKS = regex("`+")
 _BACKTICK = regex("`")
 _BARE_PIPE = regex(r"(?<!\\)\|")
@@ -77,7 +78,10 @@ def _fence_end(scanner: Scanner, prefix: str, fence: str, position: int) -> tupl
     lines = _FENCE_OR_QUOTE_END if quotes else _FENCE_OR_OUTDENT if nested else _FENCE
     for line in lines.finditer(scanner.text, position):
         if not line["fence"]:
-            return line.start(), False
+            # Its writer forgot to indent the code, if the next fence closes it in its own column.
+            later = None if quotes else scanner.find(_ANY_FENCE, line.start())
+            is_closer = later and later[1] == " " * column + fence and scanner.ends_line(later.end())
+            return (later.end(), True) if later and is_closer else (line.start(), False)
         aligned = scanner.mdx or len(line["prefix"].expandtabs(4)) <= column + 3
         if aligned and line["fence"].startswith(fence) and line["prefix"].count(">") == quotes:
             return line.end("fence"), True
@@ -98,6 +102,11 @@ def _inline_math(scanner: Scanner, start: int, end: int) -> int | None:
 
 
 def _tex_math(scanner: Scanner, start: int, end: int) -> int | None:
+    """Otherwise it is an escaped bracket or backslash."""
+    return _tex_formula(scanner, start, end + 1) or start + 2
+
+
+def _tex_formula(scanner: Scanner, start: int, end: int) -> int | None:
     r"""`\(…\)` is also how some editors escape brackets, so what it holds must look like a formula."""
     opener = scanner.text[end - 2 : end]
     closer = scanner.find(_TEX_CLOSERS[opener], end)
@@ -127,7 +136,7 @@ def _environment_ends(text: str) -> dict[int, int]:
 
 
 RULES: list[Rule] = [
-    (r"\\\\?[(\[]", _tex_math),
+    (r"\\\\?(?=[(\[])", _tex_math),
     (r"\\begin\{", _tex_environment),
     (r"\\[!-/:-@\[-`{-~]", _skip),
     (r"`[^`|\n]++`(?!`)", _skip),

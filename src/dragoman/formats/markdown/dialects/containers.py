@@ -96,7 +96,7 @@ def _code_import(scanner: Scanner, start: int, end: int) -> int | None:
 
 RULES: list[Rule] = [
     (r"::++", _colons),
-    (r":(?<![^\n \t>]:)(?=[ \t]++\S)", _definition),
+    (r":(?<![^\n \t>]:)(?=[ \t]++[^\r\n])", _definition),
     (r"!!!(?= ?\w)", _titled(_INDENTED, _ITEM_WITH_HEADING)),
     (r"\?\?\?(?=\+? ?[\w\"])", _titled(_INDENTED, _ITEM_WITH_HEADING)),
     (r"===(?=[!+]{0,2} ++\")", _titled(_INDENTED, _ITEM_WITH_HEADING)),

@@ -61,8 +61,9 @@ def _tag(scanner: Scanner, start: int, end: int) -> int | None:
     mark = _tag_mark(scanner.text, start, name, *parsed)
     if mark.side is Side.OPEN and name in _RAW_CLOSERS:
         return _raw_element(scanner, mark)
-    # Markdown in HTML is Markdown in MDX, and where a `markdown` attribute asks for it.
-    if scanner.mdx or any(attribute.name == "markdown" and attribute.text != "0" for attribute in parsed[0]):
+    # These start no block of HTML: what follows them is Markdown.
+    holds_markdown = scanner.mdx or any(item.name == "markdown" and item.text != "0" for item in parsed[0])
+    if holds_markdown or (name not in _STARTS_BLOCK and scanner.line_end(start) < mark.end):
         return scanner.add_opaque(mark)
     return scanner.add(mark, ("<p" if name in _STARTS_BLOCK else "<x").ljust(mark.end - start - 1) + ">")
 

@@ -18,6 +18,7 @@ _BRANCHES = frozenset({"else", "elsif", "elif", "when", "break", "continue", "as
 
 _SHORTCODE_END = regex(r"[>%]\}\}")
 _STATEMENT_END = regex(r"-?%\}")
+_END_OF_RAW = regex(r"\{%-?\s*+endraw\b")
 _OUTPUT_END = regex(r"\}\}+")
 _REMARK_END = regex(r"#\}")
 _CALL_NAME = regex(r"[-+]?\s*+(/?)\s*+([\w./-]*+)")
@@ -35,8 +36,10 @@ def _shortcode(scanner: Scanner, start: int, end: int) -> int | None:
 
 
 def _statement(scanner: Scanner, start: int, end: int) -> int | None:
-    closer = scanner.find(_STATEMENT_END, end)
-    return _call(scanner, "statement", start, end, closer) if closer else None
+    closer, following = scanner.find(_STATEMENT_END, end), scanner.find(_END_OF_RAW, end)
+    if not closer or (following and following.start() < closer.start()):
+        return None
+    return _call(scanner, "statement", start, end, closer)
 
 
 def _call(scanner: Scanner, kind: str, start: int, inside: int, closer: re.Match[str]) -> int | None:
