@@ -57,7 +57,7 @@ def hostile(text, random):
 
 
 def elements(text):
-    return Counter(re.findall(r"<(\w+)", SECOND_OPINION.render(text)))
+    return Counter(re.findall(r"<([a-z]\w*)", SECOND_OPINION.render(text)))
 
 
 def unnumbered(text):
