@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from dragoman.config.paths import folder_of, join, split_extension
 
+_AFTER_SHORTCODE = re.compile(rb"""ref\s{1,20}["`]?([^\s"`#]{0,300})["`]?\s{0,20}[>%]\}\}#([^\s()<>"']{1,300})""")
 _IN_MARKDOWN = re.compile(rb"""\](?:\(|:)\s{0,20}<?([^\s()<>#]{0,300})#([^\s()<>"']{1,300})""")
 # An attribute, a shortcode's argument or a value in front matter. A false hit costs nothing: it names no heading.
 _FRAGMENT = re.compile(rb"""#([\w%\x80-\xff][^\s"'<>#]{0,300})(?=["'\r\n])""")
@@ -55,6 +56,7 @@ class Anchors:
 
 def _links(data: bytes) -> Iterator[tuple[bytes, bytes]]:
     yield from _IN_MARKDOWN.findall(data)
+    yield from _AFTER_SHORTCODE.findall(data) if b"}}#" in data else ()
     for fragment in _FRAGMENT.finditer(data):
         start = fragment.start()
         if opening := _OPENING.search(data, max(data.rfind(b"\n", max(start - 300, 0), start), start - 300, 0), start):

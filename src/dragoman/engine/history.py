@@ -1,11 +1,11 @@
 """What git remembers of a project's files. Outside git, and before the first commit, that is nothing."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from dragoman.config.paths import STATE_FOLDER
+from dragoman.config.paths import STATE_FOLDER, lock_path
 from dragoman.engine.digests import file_digest
 from dragoman.engine.plan import Planner
 from dragoman.errors import Failure
@@ -36,9 +36,19 @@ class History:
         log = self._ask("log", "--no-follow", "--no-show-signature", "--format=%H", f"-{most}", *options, "--", path)
         return (log or b"").decode().split()
 
+    def last_version(self, path: str) -> bytes | None:
+        """Of a file that was deleted."""
+        revisions = [INDEX, "HEAD", *(f"{commit}^" for commit in self.commits(path))]
+        return next(filter(None, (self.read(revision, path) for revision in revisions)), None)
+
     @cached_property
     def has_lockfiles(self) -> bool:
-        return bool(self.commits(STATE_FOLDER) or self._ask("ls-files", "--", STATE_FOLDER))
+        return bool(self.lockfiles or self.commits(STATE_FOLDER))
+
+    @cached_property
+    def lockfiles(self) -> set[bytes]:
+        """Those that are staged or committed."""
+        return set((self._ask("ls-files", "-z", "--", STATE_FOLDER) or b"").split(b"\0")[:-1])
 
     @cached_property
     def uncommitted_lockfiles(self) -> set[bytes]:
@@ -78,16 +88,18 @@ class GitEvidence:
 
     @cached_property
     def _joint_changes(self) -> list[tuple[set[str], set[str]]]:
-        """For each commit that changed both files, the pieces that it brought into each."""
-        sources, targets = (
+        """For each commit that changed both files, the pieces that it brought in or, in the target, took out."""
+        sources, targets, locks = (
             self._history.commits(path, "--no-merges", "--diff-filter=M", most=_COMMITS_SEARCHED)
-            for path in (self._source, self._target)
+            for path in (self._source, self._target, lock_path(self._target))
         )
-        return [change for commit in targets if commit in sources for change in self._joint_change(commit)]
-
-    def _joint_change(self, commit: str) -> Iterator[tuple[set[str], set[str]]]:
-        revisions = (commit, f"{commit}^")
-        with suppress(Failure):
-            after, before = (self._planner_of(self._history.read(at, self._source) or b"") for at in revisions)
-            now, then = (self._planner.prints(self._history.read(at, self._target) or b"") for at in revisions)
-            yield after.source_prints() - before.source_prints(), now - then
+        changes = []
+        for commit in set(sources) & set(targets):
+            revisions = (commit, f"{commit}^")
+            with suppress(Failure):
+                after, before = (self._planner_of(self._history.read(at, self._source) or b"") for at in revisions)
+                now, then = (self._planner.prints(self._history.read(at, self._target) or b"") for at in revisions)
+                # What a run took out proves nothing of a person's later edit.
+                changed = now - then if commit in locks else now ^ then
+                changes.append((after.source_prints() - before.source_prints(), changed))
+        return changes

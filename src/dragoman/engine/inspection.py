@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from dragoman.config.locales import normalise
+from dragoman.config.model import Item
 from dragoman.config.paths import lock_path
 from dragoman.engine import files, journal
 from dragoman.engine.digests import file_digest
@@ -55,8 +56,12 @@ class Inspector:
 
     def inspect(self, task: Task) -> Inspection:
         item = task.item
-        source = self._source(task)
-        planner = self._sources.planner(task, source)
+        try:
+            source = self._source(task)
+            planner = self._sources.planner(task, source)
+        except Failure:
+            self.orphans.reserve_for(item)
+            raise
         with blaming(item.target):
             output, lock_data = self._read(item.target)
             found = Inspection(task, file_digest(source), output, lock_data)
@@ -177,27 +182,24 @@ class Inspector:
 
     def deserted(self) -> Iterator[tuple[Outcome, bytes | None]]:
         """What becomes of each translation whose source was deleted, and its content. Ask after every `inspect`."""
-        for orphan in self.orphans.all:
+        for orphan in self.orphans.unclaimed():
             names = orphan.item.source, orphan.item.target, orphan.item.locale
-            if orphan.item.target in self.orphans.claimed or not is_chosen(self._options, *names):
+            if not is_chosen(self._options, *names):
                 continue
-            with suppress(Failure):
+            with suppress(Failure, ValueError):
                 output = files.read(self._root, orphan.item.target, MAX_OUTPUT_BYTES)
-                if output is None or self._is_machine_written(orphan, output):
+                if output is None or self._is_machine_written(orphan.item, output):
                     yield Outcome(*names, Result.REMOVED), output
                     continue
             note = f"Its source {orphan.item.source} is gone, but a person worked on it. Delete it if it is not needed."
             yield Outcome(*names, Result.KEPT, notes=[note]), None
 
-    def _is_machine_written(self, orphan: Orphan, output: bytes) -> bool:
-        lock = self.orphans.lock(orphan.item.target)
+    def _is_machine_written(self, item: Item, output: bytes) -> bool:
+        lock = self.orphans.lock(item.target)
         if lock.flags & {Flag.PERSON, Flag.UNVERIFIED}:
             return False
         if lock.seal and lock.seal.output == file_digest(output):
             return True
         # A formatter may have run over it. Only a page can be read without its source.
-        with suppress(Failure, ValueError):
-            if is_page(orphan.item):
-                planner = self._sources.planner(Task(orphan.item), b"")
-                return planner.prints(output) <= planner.machine_prints(lock.rows)
-        return False
+        source = b"" if is_page(item) else self._history.last_version(item.source)
+        return source is not None and self._sources.planner(Task(item), source).is_machine_written(output, lock.rows)

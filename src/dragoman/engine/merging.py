@@ -3,12 +3,12 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dragoman.config.model import Item, Project
 from dragoman.engine import files
-from dragoman.engine.lockfile import Lock
+from dragoman.engine.lockfile import Flag, Lock
 from dragoman.engine.plan import Planner, conflict
 from dragoman.engine.provenance import readable
 from dragoman.engine.scan import Task
@@ -39,7 +39,7 @@ def merge_versions(root: Path, item: Item, base: Version, ours: Version, theirs:
     for output in _candidates(base.output or b"", ours.output, theirs.output):
         with suppress(Failure):
             if people <= planner.prints(output):
-                return Version(output, _both(ours.lock, theirs.lock))
+                return Version(output, _both(planner, ours, theirs))
     cause = "People changed the same passage in different ways on two branches."
     raise conflict(item, cause, next_step="Merge the two by hand. Either side's lockfile will do.")
 
@@ -49,9 +49,20 @@ def _peoples_prints(planner: Planner, side: Version) -> set[str]:
     return planner.prints(side.output) - planner.machine_prints(lock.rows) if side.output else set()
 
 
-def _both(ours: bytes | None, theirs: bytes | None) -> bytes | None:
+def _both(planner: Planner, ours: Version, theirs: Version) -> bytes | None:
     """A lockfile with two headers is read as both sides of a merge."""
-    return ours + theirs if ours and theirs and ours != theirs else ours or theirs
+    if not (ours.lock and theirs.lock) or ours.lock == theirs.lock:
+        return ours.lock or theirs.lock
+    return _with_edits(planner, ours) + _with_edits(planner, theirs)
+
+
+def _with_edits(planner: Planner, side: Version) -> bytes:
+    """A side's lockfile, which also tells what source each of its people's edits was made for."""
+    lock = readable(side.lock)
+    with suppress(ValueError):
+        if lock and side.output and Flag.UNVERIFIED not in lock.flags:
+            return replace(lock, rows=planner.with_edits(side.output, lock)).encode()
+    return side.lock or b""
 
 
 def _candidates(base: bytes, ours: bytes, theirs: bytes) -> Iterator[bytes]:

@@ -76,7 +76,7 @@ class Evidence(Protocol):
         """Whether this piece of the translation is committed or staged."""
 
     def committed_together(self, source_prints: Collection[str], output_prints: Collection[str]) -> bool:
-        """Whether one commit brought in one of these pieces of the source and one of these of the translation."""
+        """Whether a commit brought in one of these pieces of the source, and changed one of the translation's."""
 
 
 @dataclass(frozen=True)
@@ -143,9 +143,20 @@ class Planner(ABC):
     def machine_prints(self, rows: Sequence[str]) -> set[str]:
         """The `prints` of what no person wrote."""
 
+    def is_machine_written(self, output: bytes, rows: Sequence[str]) -> bool:
+        return self.prints(output) <= self.machine_prints(rows)
+
     @abstractmethod
-    def overlap(self, rows: Sequence[str]) -> float:
-        """How much, from 0 to 1, this source has in common with the one that the rows were made from."""
+    def subjects(self) -> set[str]:
+        """A hash for each unit of the source, by which a renamed file is known again."""
+
+    @abstractmethod
+    def recorded_subjects(self, rows: Sequence[str]) -> set[str]:
+        """The `subjects` of the source that the rows were made from."""
+
+    @abstractmethod
+    def with_edits(self, output: bytes, lock: Lock) -> list[str]:
+        """The lock's rows, with what people have since done to the translations of this source's units."""
 
     def departed(self, output: bytes, lock: Lock) -> Iterator[tuple[str, Wording]]:
         """The translations, by source hash, of units that are no longer in this source."""
@@ -161,10 +172,6 @@ def not_held(item: Item, line: int) -> Failure:
     cause = "A person's text would be displaced, because its source changed, and git does not hold that text."
     next_step = "Commit it and run again. If it already suits the new source, run `dragoman translate --adopt`."
     return conflict(item, cause, line, next_step)
-
-
-def share_in_common(ours: set[str], theirs: set[str]) -> float:
-    return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours else 0.0
 
 
 def displacement_notes(referenced: int, removed: int) -> list[str]:

@@ -49,18 +49,22 @@ class Provenance:
         self._project, self._history, self._worktree = project, history, worktree
         # Taken now, before this run writes any lockfile.
         self._first_run = not (project.root / STATE_FOLDER).exists()
-        self._begun = set() if self._first_run else self._locales_with_lockfiles()
+        self._begun = {} if self._first_run else self._first_lockfiles()
 
-    def _locales_with_lockfiles(self) -> set[str]:
-        begun: set[str] = set()
+    def _first_lockfiles(self) -> dict[str, str]:
+        """For each locale, a target that has a lockfile."""
+        begun: dict[str, str] = {}
         for item in self._project.items:
             if item.locale not in begun and os.path.exists(f"{self._project.root}/{lock_path(item.target)}"):  # noqa: PTH110
-                begun.add(item.locale)
+                begun[item.locale] = item.target
         return begun
 
     def _is_new(self, locale: str) -> bool:
-        """Whether Dragoman has never worked on a locale, so that its translations were there first."""
-        return (self._first_run and not self._history.has_lockfiles) or bool(self._begun and locale not in self._begun)
+        """Whether this is a locale's first run, or goes on with one that began here and is not yet committed."""
+        if target := self._begun.get(locale):
+            committed = os.fsencode(lock_path(target)) in self._history.lockfiles
+            return self._worktree.was_written_here(target) and not committed
+        return bool(self._begun) or (self._first_run and not self._history.has_lockfiles)
 
     def after_checkout(self, subject: Subject, lock: Lock) -> Lock:
         """If git put back the committed translation but not its lockfile, the committed lockfile is the true one."""

@@ -1,6 +1,6 @@
 """A page cut into blocks: the pieces that are matched between a source, its lockfile and its translation.
 
-A block is the lines of one paragraph, heading or table row, or else one line of anything else, such as code.
+A block is the lines of one paragraph, heading, table row or link definition, or else one line, such as of code.
 Its slots hold the prose, and its frame is all that stands around them.
 """
 
@@ -17,9 +17,17 @@ from dragoman.formats.model import Page, Passage
 BOM = "\ufeff"
 _LINE_END = re.compile(r"\r\n?|\n|\Z")
 _BLANK_LINES = re.compile(r"(?:[ \t>]*(?:\r\n?|\n))*+")
+_LABELLED = re.compile(r"^ {0,3}\[[^\]\r\n]++\]:")
+# What a formatter wraps: a link definition, or the text after a footnote's label or a key of the front matter.
+_WRAPPED_DEFINITION = re.compile(
+    r""" {0,3}\[(?!\^)[^\]\r\n]++\]:[ \t]*+(?:\r?\n[ \t]*+)?\S++(?:[ \t]*+\r?\n[ \t]++(?=["'(]))?"""
+)
+_WRAPPED_VALUE = re.compile(r"(?<=:)\r?\n ++")
 _LIST_MARKER = re.compile(r"(?<![^\s>])(?:([*+-])|\d{1,9}[.)])(?=\s)")
 _RULE = re.compile(r"[-*_=]{2,}|(?<=[|:])-(?=[|:])")
 _COSMETIC = str.maketrans("~", "`", " \t\r\n\"';,|")
+WORDS = slice(12)
+"""The part of a slot's digest that leaves out its markup."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,11 +66,13 @@ class Block:
         return [self.shape, *(slot.digest for slot in self.slots)]
 
     @property
+    def is_definition(self) -> bool:
+        """Of a link or a footnote."""
+        return _LABELLED.match(self.frame[0]) is not None
+
+    @property
     def line(self) -> int:
         return self.page.text.count("\n", 0, self.start) + 1
-
-    def raw(self, slot: Slot) -> str:
-        return self.page.text[slot.passage.start : slot.passage.end]
 
 
 def cut(page: Page) -> list[Block]:
@@ -74,7 +84,7 @@ def cut(page: Page) -> list[Block]:
     while True:
         start = _match(_BLANK_LINES.match(text, position)).end()
         gap, frame, held, resume = text[position:start], [], [], start
-        ending = _match(_LINE_END.search(text, start))
+        ending = _line_end(text, start, upcoming)
         while upcoming and upcoming.passage.start <= ending.start():
             frame.append(text[resume : upcoming.passage.start])
             held.append(upcoming)
@@ -87,6 +97,15 @@ def cut(page: Page) -> list[Block]:
         roles = " ".join([f"{slot.passage.role}{slot.passage.level}" for slot in held])
         blocks.append(Block(page, gap, tuple(frame), tuple(held), ending[0], start, *_hashes("\0".join(frame), roles)))
         position = ending.end()
+
+
+def _line_end(text: str, start: int, upcoming: Slot | None) -> re.Match[str]:
+    definition = _WRAPPED_DEFINITION.match(text, start)
+    ending = _match(_LINE_END.search(text, definition.end() if definition else start))
+    value = _WRAPPED_VALUE.match(text, ending.start())
+    if value and upcoming and upcoming.passage.start == value.end():
+        return _match(_LINE_END.search(text, value.end()))
+    return ending
 
 
 def trailer(page: Page) -> str:
@@ -102,9 +121,10 @@ def _match(found: re.Match[str] | None) -> re.Match[str]:
 
 @lru_cache(maxsize=4096)
 def _hashes(frame: str, roles: str) -> tuple[str, str]:
-    plain = _LIST_MARKER.sub(lambda marker: "-" if marker[1] else "1.", frame)
+    plain = _LABELLED.sub(lambda label: label[0].lower(), frame)
+    plain = _LIST_MARKER.sub(lambda marker: "-" if marker[1] else "1.", plain)
     plain = _RULE.sub("--", plain).translate(_COSMETIC)
-    return f"{crc32(frame.encode()) >> 16:04x}", f"{crc32(f'{roles} {plain}'.encode()):08x}"
+    return f"{crc32(frame.encode()) >> 8:06x}", f"{crc32(f'{roles} {plain}'.encode()):08x}"
 
 
 def _slots(page: Page) -> Iterator[Slot]:
@@ -119,8 +139,9 @@ def _slots(page: Page) -> Iterator[Slot]:
     for index, passage in enumerate(units):
         if passage.parent is None:
             inner = sorted(children.get(index, ()), key=lambda child: units[child].start)
-            said = [passage.text, *(tag.identity for tag in passage.tags), *(units[child].text for child in inner)]
-            yield Slot(index, passage, _by_tag(passage, inner, units), digest(*said))
+            words = digest(passage.text, *(units[child].text for child in inner))
+            markup = digest(*(tag.identity for tag in passage.tags), length=6) if passage.tags else ""
+            yield Slot(index, passage, _by_tag(passage, inner, units), words + markup)
 
 
 def _by_tag(passage: Passage, children: Sequence[int], units: Sequence[Passage]) -> tuple[tuple[int, ...], ...]:

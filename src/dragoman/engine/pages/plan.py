@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from dragoman.config.model import Item
 from dragoman.engine.lockfile import Flag, Origin
 from dragoman.engine.pages.blocks import Block, cut
-from dragoman.engine.pages.rows import Row, SourceMark, encode, mark_as_persons, mark_output
+from dragoman.engine.pages.revision import Revision
+from dragoman.engine.pages.rows import Row, encode, mark_as_persons, mark_output
 from dragoman.engine.pages.steps import Carry, Follow, Step
 from dragoman.engine.pages.weaving import Tangled, Weaver
 from dragoman.engine.plan import Assembled, Plan, conflict
@@ -18,27 +18,25 @@ from dragoman.formats.registry import parse_page
 
 @dataclass(kw_only=True)
 class PagePlan(Plan):
-    item: Item
     page: Page
-    blocks: Sequence[Block]
-    marks: Sequence[SourceMark]
+    revision: Revision
     anchors: Collection[str]
     old: Sequence[Block]
     """The blocks of the existing translation."""
-    steps: Sequence[Step] = ()
+    steps: Sequence[Step]
 
     def assemble(self, translations: Mapping[int, str]) -> Assembled:
         spliced, given = self._splice(translations)
         blocks = cut(spliced)
-        if [len(block.slots) for block in blocks] != [len(block.slots) for block in self.blocks]:
+        if [len(block.slots) for block in blocks] != [len(block.slots) for block in self.revision.blocks]:
             raise Unspliceable("The translation changed the page's lines.")
         if self.old and self.steps:
             for plainly in (False, True):
                 with suppress(Tangled):
-                    return self._weave(Weaver(self.blocks, self.marks, blocks, given, self.old, plainly))
+                    return self._weave(Weaver(self.revision, blocks, given, self.old, plainly))
         if any(_by_person(step) for step in self.steps) or len(given) < len({**self.known, **translations}):
-            raise conflict(self.item, "What people changed in this file does not fit into the changed source.")
-        return self._record(spliced, blocks)
+            raise conflict(self.revision.item, "What people changed in this file does not fit into the changed source.")
+        return self._record(spliced, blocks, _by_source(self.steps))
 
     def _splice(self, translations: Mapping[int, str]) -> tuple[Page, dict[int, str]]:
         given = {**self.known, **translations}
@@ -56,8 +54,8 @@ class PagePlan(Plan):
         return {
             slot.index
             for step in follows
-            for slot, fill in zip(self.blocks[step.place].slots, step.fills, strict=True)
-            if not fill.reworded
+            for slot, fill in zip(self.revision.blocks[step.place].slots, step.fills, strict=True)
+            if fill.precedent
         }
 
     def _weave(self, weaver: Weaver) -> Assembled:
@@ -69,28 +67,40 @@ class PagePlan(Plan):
             page, blocks = self.old[0].page, self.old
         else:
             try:
-                page = parse_page(self.item, text.encode())
+                page = parse_page(self.revision.item, text.encode())
             except Failure as failure:
                 raise Tangled from failure
             blocks = cut(page)
         if [[slot.passage.text for slot in block.slots] for block in blocks] != [piece.said for piece in pieces]:
             raise Tangled
-        return self._record(page, blocks)
+        return self._record(page, blocks, self.steps)
 
-    def _record(self, page: Page, blocks: Sequence[Block]) -> Assembled:
-        rows = list(self._rows(iter(blocks)))
+    def _record(self, page: Page, blocks: Sequence[Block], steps: Sequence[Step]) -> Assembled:
+        """`steps` are in the order of the blocks. Rows are in the source's, even if a definition is adrift."""
+        upcoming = iter(blocks)
+        made = {step: self._row(step, upcoming) for step in steps}
+        rows = [made[step] for step in _by_source(steps)]
         flags = frozenset([Flag.PERSON] if any(row.by_person for row in rows) else [])
         return Assembled(page.text.encode(), encode(rows), flags)
 
-    def _rows(self, blocks: Iterator[Block]) -> Iterator[Row]:
-        for step in self.steps:
-            if isinstance(step, Carry):
-                outputs = tuple(mark_as_persons(next(blocks)) for _ in step.standing.blocks)
-                yield Row(tuple(self.marks[place] for place in step.places), outputs)
-                continue
-            block, mark = next(blocks), self.marks[step.place]
-            reframed = bool(step.standing and step.standing.row.outputs[0].reframed) and block.shape != mark.shape
-            yield Row((mark,), (mark_output(block, (fill.origin for fill in step.fills), reframed=reframed),))
+    def _row(self, step: Step, blocks: Iterator[Block]) -> Row:
+        marks = self.revision.marks
+        if isinstance(step, Carry):
+            outputs = tuple(mark_as_persons(next(blocks)) for _ in step.standing.blocks)
+            return Row(tuple(marks[place] for place in step.places), outputs)
+        block, mark = next(blocks), marks[step.place]
+        reframed = bool(step.standing and step.standing.row.outputs[0].reframed) and block.shape != mark.shape
+        return Row((mark,), (mark_output(block, (fill.origin for fill in step.fills), reframed=reframed),))
+
+
+def _by_source(steps: Sequence[Step]) -> list[Step]:
+    places, last = {}, -1
+    for step in steps:
+        # A note stays after the block that it follows.
+        places[step] = step.place if isinstance(step, Follow) else step.places[0] if step.places else last
+        if not (step.standing and step.standing.adrift):
+            last = places[step]
+    return sorted(steps, key=places.__getitem__)
 
 
 def _by_person(step: Step) -> bool:

@@ -4,13 +4,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from dragoman.config.model import Item
 from dragoman.engine.lockfile import Lock, Origin
-from dragoman.engine.pages.blocks import Block, Slot, cut
+from dragoman.engine.pages.blocks import Block, cut
 from dragoman.engine.pages.filling import Filler
 from dragoman.engine.pages.plan import PagePlan
-from dragoman.engine.pages.precedent import precedents
+from dragoman.engine.pages.precedent import Memory, precedents
 from dragoman.engine.pages.reconcile import Standing, reconcile
-from dragoman.engine.pages.rows import Row, decode, encode, mark_output, mark_source
-from dragoman.engine.pages.steps import Follow, Order
+from dragoman.engine.pages.revision import Revision
+from dragoman.engine.pages.rows import Ends, Row, SourceMark, decode, encode, mark_output, mark_source
+from dragoman.engine.pages.steps import Follow, arrange
 from dragoman.engine.pages.untangling import reconcile_merged
 from dragoman.engine.plan import (
     Planner,
@@ -20,7 +21,6 @@ from dragoman.engine.plan import (
     conflict,
     displacement_notes,
     not_held,
-    share_in_common,
 )
 from dragoman.engine.terms import terms_of
 from dragoman.formats.model import Page
@@ -35,33 +35,24 @@ class PagePlanner(Planner):
 
     def plan(self, prior: Prior | None, policy: Policy, moved: Mapping[str, Wording]) -> PagePlan:
         old = self._read(prior.output) if prior else []
+        revision = Revision(self.item, self._blocks, self._marks, policy, prior.evidence if prior else None)
+        steps, departed = arrange(revision, self._standings(prior.lock, old) if prior else [])
         plan = PagePlan(
-            document=self._page,
-            item=self.item,
-            page=self._page,
-            blocks=self._blocks,
-            marks=self._marks,
-            anchors=self._anchors,
-            old=old,
+            document=self._page, page=self._page, revision=revision, anchors=self._anchors, old=old, steps=steps
         )
-
-        def settled(sources: Collection[str], outputs: Collection[str]) -> bool:
-            return prior is not None and (policy.adopt or prior.evidence.committed_together(sources, outputs))
-
-        order = Order(self.item, self._blocks, self._marks, settled, adopt=policy.adopt)
-        plan.steps, departed = order.arrange(self._standings(prior.lock, old) if prior else [])
-        filler = Filler(self.item, self._page, plan, policy, settled, moved)
-        follows = [step for step in plan.steps if isinstance(step, Follow)]
-        filler.learn([*(step.standing for step in follows if step.standing), *departed])
+        follows = [step for step in steps if isinstance(step, Follow)]
+        memory = Memory([*(step.standing for step in follows if step.standing), *departed], moved)
+        filler = Filler(revision, plan, memory)
         for step in follows:
-            filler.fill(step, self._blocks[step.place], self._marks[step.place])
+            step.fills = filler.fills(step)
         if prior:
-            plan.notes += self._account_for_people(prior, filler, departed)
+            plan.notes += self._account_for_people(prior, memory, departed)
         return plan
 
-    def _account_for_people(self, prior: Prior, filler: Filler, departed: Sequence[Standing]) -> list[str]:
-        referenced = {precedent for precedent in filler.referenced if precedent.origin is Origin.PERSON}
-        removed = [precedent for precedent in filler.displaced() if precedent not in referenced]
+    def _account_for_people(self, prior: Prior, memory: Memory, departed: Sequence[Standing]) -> list[str]:
+        referenced = [precedent for precedent in memory.peoples if precedent in memory.referenced]
+        present = memory.used | memory.referenced
+        removed = [precedent for precedent in memory.peoples if precedent not in present]
         pieces = [(precedent.slot.digest, precedent.block) for precedent in (*referenced, *removed)]
         blocks = [
             block
@@ -86,10 +77,7 @@ class PagePlanner(Planner):
         blocks = self._read(output)
         if _said(blocks) == _said(self._blocks):
             return None
-        copy = [
-            Row((mark,), (mark_output(block, map(_adopted_origin, block.slots), reframed=False),))
-            for block, mark in zip(self._blocks, self._marks, strict=True)
-        ]
+        copy = list(map(_copied, self._blocks, self._marks))
         standings = reconcile(copy, blocks)
         if strict:
             self._require_lined_up(standings)
@@ -117,16 +105,23 @@ class PagePlanner(Planner):
         said = {piece for mark in marks for origin, piece in mark.slots if origin is not Origin.PERSON}
         return said | {mark.shape for mark in marks if not mark.reframed}
 
-    def overlap(self, rows: Sequence[str]) -> float:
-        theirs = {slot.text for row in decode(rows) for mark in row.sources for slot in mark.slots}
-        return share_in_common(self._texts(), theirs)
-
-    def _texts(self) -> set[str]:
+    def subjects(self) -> set[str]:
         return {slot.text for mark in self._marks for slot in mark.slots}
 
+    def recorded_subjects(self, rows: Sequence[str]) -> set[str]:
+        return {slot.text for row in decode(rows) for mark in row.sources for slot in mark.slots}
+
+    def with_edits(self, output: bytes, lock: Lock) -> list[str]:
+        present = {mark.key for mark in self._marks}
+        rows: list[Row] = []
+        for standing in self._standings(lock, self._read(output)):
+            outdated = any(mark.key not in present for mark in standing.row.sources)
+            rows += standing.recorded if outdated and standing.recorded else [standing.row]
+        return encode(rows)
+
     def departed(self, output: bytes, lock: Lock) -> Iterator[tuple[str, Wording]]:
-        present = self._texts()
-        if all(slot.text in present for row in decode(lock.rows) for mark in row.sources for slot in mark.slots):
+        present = self.subjects()
+        if self.recorded_subjects(lock.rows) <= present:
             return
         for standing in self._standings(lock, self._read(output)):
             for precedent in precedents(standing):
@@ -143,5 +138,7 @@ def _roles(blocks: Sequence[Block]) -> list[str]:
     return [slot.passage.role for block in blocks for slot in block.slots]
 
 
-def _adopted_origin(slot: Slot) -> Origin:
-    return Origin.PERSON if slot.passage.translatable else Origin.MACHINE
+def _copied(block: Block, mark: SourceMark) -> Row:
+    """The row of a block that a person took over untranslated. How it begins says nothing of a translation."""
+    origins = (Origin.PERSON if slot.passage.translatable else Origin.MACHINE for slot in block.slots)
+    return Row((mark,), (mark_output(block, origins, reframed=False)._replace(ends=Ends()),))

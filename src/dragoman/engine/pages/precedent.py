@@ -1,7 +1,7 @@
 """A unit's translation, read back from the output file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +10,8 @@ from dragoman.engine.pages.alignment import in_turn
 from dragoman.engine.pages.blocks import Block, Slot
 from dragoman.engine.pages.reconcile import Standing
 from dragoman.engine.pages.rows import SlotMark, tag_digest
+from dragoman.engine.plan import Wording
+from dragoman.formats.model import Tag
 from dragoman.formats.tags import TAG
 
 
@@ -20,7 +22,8 @@ class Precedent:
     source: SlotMark
     """What it was translated from."""
     origin: Origin
-    edited: bool
+    replaced: tuple[str, ...] | None
+    """If a person edited it since the lockfile was written, the digest of what it said then, as far as known."""
 
     @cached_property
     def _identities(self) -> list[str]:
@@ -36,12 +39,15 @@ class Precedent:
         return found | dict(in_turn([tag[:2] for tag in ours], [tag[:2] for tag in theirs], lost, strange))
 
     @cached_property
-    def localised(self) -> dict[int, str]:
-        """The source's tags that a person replaced, such as a link to a page in their language, with their identity."""
+    def localised(self) -> dict[int, Tag]:
+        """What a person put for the source's tags, such as a link to a page in their language."""
         if self.origin is not Origin.PERSON:
             return {}
-        here = {place: self._identities[ours] for place, ours in self.tags.items()}
-        return {place: identity for place, identity in here.items() if identity != self.source.tags[place].identity}
+        return {
+            place: self.slot.passage.tags[ours]
+            for place, ours in self.tags.items()
+            if self._identities[ours] != self.source.tags[place].identity
+        }
 
     @cached_property
     def wording(self) -> str | None:
@@ -58,17 +64,38 @@ class Precedent:
 
     def nested(self) -> Iterator[tuple[str, str]]:
         """The translations in its tags, such as an image's text, each after its source's hash."""
-        for place, ours in self.tags.items():
+        for place, ours in self.tags.items() if any(self.slot.nested) else ():
             hashes, children = self.source.tags[place].nested, self.slot.nested[ours]
             if len(hashes) == len(children):
                 yield from zip(hashes, (self.block.page.units[child].text for child in children), strict=True)
+
+
+class Memory:
+    """All the translations that a page can draw on, and what became of them."""
+
+    def __init__(self, standings: Iterable[Standing], moved: Mapping[str, Wording]) -> None:
+        """Of several translations of one text, the last is reused elsewhere. `moved` comes from other pages."""
+        self.own = {standing: precedents(standing) for standing in standings}
+        every = [precedent for own in self.own.values() for precedent in own]
+        self.by_source = {precedent.source.text: precedent for precedent in every}
+        self.nested = {
+            key: Wording(text, precedent.origin, "") for precedent in every for key, text in precedent.nested()
+        }
+        self.moved = moved
+        self.peoples = [precedent for precedent in every if precedent.origin is Origin.PERSON]
+        self.used: set[Precedent] = set()
+        self.referenced: set[Precedent] = set()
+        """Those that only go to the model."""
 
 
 def precedents(standing: Standing) -> list[Precedent]:
     if not standing.row.one_to_one:
         return []
     (source,), (output,), (block,) = standing.row.sources, standing.row.outputs, standing.blocks
-    return [
-        Precedent(block, slot, mark, origin, standing.edited and origin is Origin.PERSON)
-        for slot, mark, (origin, _) in zip(block.slots, source.slots, output.slots, strict=True)
-    ]
+    recorded = [mark for row in standing.recorded or () if row.one_to_one for mark in row.outputs]
+    found = []
+    for place, (slot, mark, (origin, _)) in enumerate(zip(block.slots, source.slots, output.slots, strict=True)):
+        before = tuple(was.slots[place][1] for was in recorded)
+        edited = standing.edited and origin is Origin.PERSON and slot.digest not in before
+        found.append(Precedent(block, slot, mark, origin, before if edited else None))
+    return found

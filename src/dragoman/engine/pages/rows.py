@@ -10,8 +10,11 @@ from dragoman.engine.lockfile import Origin
 from dragoman.engine.pages.blocks import Block, Slot
 from dragoman.engine.terms import Terms
 from dragoman.formats.model import Passage, Tag
+from dragoman.formats.tags import without_tags
 
 _LINES_IN_A_ROW = 8
+_WORDS_IN_A_SKETCH = 4
+_CHARACTERS_IN_AN_END = 16
 
 
 class TagMark(NamedTuple):
@@ -40,9 +43,15 @@ class SourceMark(NamedTuple):
         return "".join([slot.text for slot in self.slots]) or self.shape
 
     @property
-    def meaning(self) -> tuple[object, ...]:
-        """All that a translation must follow."""
-        return self.shape, [(slot.text, slot.tags) for slot in self.slots]
+    def tags(self) -> list[TagMark]:
+        return [tag for slot in self.slots for tag in slot.tags]
+
+
+class Ends(NamedTuple):
+    """Hashes of how a block's prose begins and ends, by which it is known again after a person's edit."""
+
+    first: str = ""
+    last: str = ""
 
 
 class OutputMark(NamedTuple):
@@ -50,6 +59,7 @@ class OutputMark(NamedTuple):
     reframed: bool = False
     """A person wrote or changed its frame."""
     slots: tuple[tuple[Origin, str], ...] = ()
+    ends: Ends = Ends()
 
     @property
     def key(self) -> str:
@@ -88,7 +98,7 @@ def mark_source(block: Block, terms: Terms) -> SourceMark:
     if not block.slots:
         return SourceMark(block.shape, block.layout, gap)
     words = {word for slot in block.slots for word in slot.passage.text.encode().split()}
-    sketch = "".join([f"{word & 0xFFF:03x}" for word in nsmallest(4, map(crc32, words))])
+    sketch = "".join([f"{word & 0xFFF:03x}" for word in nsmallest(_WORDS_IN_A_SKETCH, map(crc32, words))])
     slots = tuple(_mark_slot(block, slot, terms) for slot in block.slots)
     return SourceMark(block.shape, block.layout, gap, sketch, slots)
 
@@ -105,7 +115,15 @@ def _mark_slot(block: Block, slot: Slot, terms: Terms) -> SlotMark:
 
 def mark_output(block: Block, origins: Iterable[Origin], *, reframed: bool) -> OutputMark:
     slots = tuple((origin, slot.digest) for origin, slot in zip(origins, block.slots, strict=True))
-    return OutputMark(block.shape, reframed, slots)
+    return OutputMark(block.shape, reframed, slots, ends_of(block))
+
+
+def ends_of(block: Block) -> Ends:
+    prose = without_tags(" ".join([slot.passage.text for slot in block.slots]))
+    if len(prose) < _CHARACTERS_IN_AN_END:
+        return Ends()
+    first, last = prose[:_CHARACTERS_IN_AN_END], prose[-_CHARACTERS_IN_AN_END:]
+    return Ends(f"{crc32(first.encode()):08x}", f"{crc32(last.encode()):08x}")
 
 
 def mark_as_persons(block: Block) -> OutputMark:
@@ -141,7 +159,10 @@ def _encode_source(mark: SourceMark) -> str:
 
 
 def _encode_output(mark: OutputMark) -> str:
-    return "|".join([f"{mark.shape}{'p' * mark.reframed}", *(f"{origin}:{said}" for origin, said in mark.slots)])
+    head = f"{mark.shape}{'p' * mark.reframed}"
+    if mark.ends.first:
+        head += f"~{mark.ends.first}{mark.ends.last}"
+    return "|".join([head, *(f"{origin}:{said}" for origin, said in mark.slots)])
 
 
 def decode(lines: Sequence[str]) -> list[Row]:
@@ -154,13 +175,15 @@ def _decode_line(words: list[str]) -> Iterator[Row]:
             yield Row((mark,), (OutputMark(mark.shape),))
     else:
         arrow = words.index(">")
+        if len(words) == 1:
+            raise ValueError("empty row")
         yield Row(tuple(map(_decode_source, words[:arrow])), tuple(map(_decode_output, words[arrow + 1 :])))
 
 
 def _decode_source(word: str) -> SourceMark:
     head, *slots = word.split("|")
     head, _, sketch = head.partition("~")
-    return SourceMark(head[:8], head[8:12], int(head[12:] or 0), sketch, tuple(map(_decode_slot, slots)))
+    return SourceMark(head[:8], head[8:14], int(head[14:] or 0), sketch, tuple(map(_decode_slot, slots)))
 
 
 def _decode_slot(word: str) -> SlotMark:
@@ -171,4 +194,6 @@ def _decode_slot(word: str) -> SlotMark:
 
 def _decode_output(word: str) -> OutputMark:
     head, *slots = word.split("|")
-    return OutputMark(head[:8], head[8:] == "p", tuple((Origin(slot[:1]), slot[2:]) for slot in slots))
+    head, _, ends = head.partition("~")
+    origins = tuple((Origin(slot[:1]), slot[2:]) for slot in slots)
+    return OutputMark(head[:8], head[8:] == "p", origins, Ends(ends[:8], ends[8:]))

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from dragoman.engine.pages.alignment import in_turn
 from dragoman.engine.pages.blocks import BOM, Block, Slot, trailer
-from dragoman.engine.pages.rows import SourceMark, tag_digest
+from dragoman.engine.pages.revision import Revision
+from dragoman.engine.pages.rows import tag_digest
 from dragoman.engine.pages.steps import Carry, Fill, Follow, Step
 from dragoman.formats.model import Span, Tag
 
@@ -30,8 +31,7 @@ class Piece:
 
 @dataclass
 class Weaver:
-    sources: Sequence[Block]
-    marks: Sequence[SourceMark]
+    revision: Revision
     spliced: Sequence[Block]
     """The source with the translations at `given` spliced in."""
     given: Mapping[int, str]
@@ -39,6 +39,8 @@ class Weaver:
     plainly: bool
     """Do without a formatter's touches around what changed."""
     _frames: dict[tuple[str, str], Sequence[str]] = field(default_factory=dict)
+    _shift: int = 0
+    """How much further than in the source the last line of code was indented."""
 
     def pieces(self, steps: Sequence[Step]) -> list[Piece]:
         for step in reversed(steps):
@@ -71,34 +73,37 @@ class Weaver:
         return pieces
 
     def _follow(self, step: Follow) -> Piece:
-        source, mark, new = self.sources[step.place], self.marks[step.place], self.spliced[step.place]
-        filled = [
-            self._slot(fill, source, place, new, touched=bool(fill.stale_tags)) for place, fill in enumerate(step.fills)
-        ]
+        source, new = self.revision.blocks[step.place], self.spliced[step.place]
+        filled = [self._slot(fill, source.slots[place], new, new.slots[place]) for place, fill in enumerate(step.fills)]
         texts, said = [text for text, _ in filled], [meaning for _, meaning in filled]
-        frame = self._frames.get((new.shape, new.layout)) or [self._ended(part) for part in new.frame]
         if not step.standing:
-            return Piece(frame, texts, said, None, new, new_gap=True)
+            return Piece(self._new_frame(new), texts, said, None, new, new_gap=True)
         (was,), (output,), (old,) = *step.standing.row, step.standing.blocks
+        mark = self.revision.marks[step.place]
         moved_on = (was.shape, was.layout) != (mark.shape, mark.layout)
         # The spliced block shows whether a heading needs its anchor pinned only if it holds the translation.
-        comparable = all(slot.index in self.given for slot in source.slots) and old.shape != new.shape
-        reworded = self.plainly and any(fill.reworded for fill in step.fills)
-        if output.reframed or not (moved_on or comparable or reworded):
-            frame = old.frame
-        return Piece(
-            frame, texts, said, old, new, new_gap=was.gap != mark.gap or (moved_on and ">" in old.gap + new.gap)
-        )
+        repinned = old.shape != new.shape and all(slot.index in self.given for slot in source.slots)
+        reworded = self.plainly and not all(fill.precedent for fill in step.fills)
+        stays = output.reframed or old.frame == new.frame or not (moved_on or repinned or reworded)
+        if stays and not output.reframed:
+            self._shift = 0 if self.plainly or old.slots else _indent(old.frame[0]) - _indent(new.frame[0])
+        new_gap = was.gap != mark.gap or (moved_on and ">" in old.gap + new.gap)
+        return Piece(old.frame if stays else self._new_frame(new), texts, said, old, new, new_gap)
 
-    def _slot(self, fill: Fill, source: Block, place: int, new: Block, *, touched: bool) -> tuple[str, str]:
-        original, spliced = source.slots[place], new.slots[place]
-        ours, theirs = ([tag.identity for tag in slot.passage.tags] for slot in (original, spliced))
-        tags = dict(in_turn(ours, theirs, range(len(ours)), range(len(theirs))))
-        if len(tags) < len(ours) and (fill.stale_tags or fill.localised):
-            raise Tangled
+    def _new_frame(self, block: Block) -> Sequence[str]:
+        """As the formatter of the existing translation would have written it."""
+        frame = [self._ended(part) for part in block.frame]
+        if block.slots or not block.frame[0].startswith(" "):
+            self._shift = 0
+            return self._frames.get((block.shape, block.layout), frame)
+        return [" " * (_indent(frame[0]) + self._shift) + frame[0].lstrip(" ")]
+
+    def _slot(self, fill: Fill, original: Slot, new: Block, spliced: Slot) -> tuple[str, str]:
+        """A slot's bytes, and what they say."""
+        tags = _tag_places(original, spliced) if fill.stale_tags or fill.localised else {}
         kept = fill.precedent
-        fits = fill.in_place and not (self.plainly and touched)
-        if kept and not fill.reworded and (fits or original.index not in self.given):
+        fits = fill.in_place and not (self.plainly and fill.stale_tags)
+        if kept and (fits or original.index not in self.given):
             swaps = {kept.tags[stale]: spliced.passage.tags[tags[stale]] for stale in fill.stale_tags}
             return _swapped(kept.block, kept.slot, swaps), kept.slot.passage.text
         swaps = {tags[place]: tag for place, tag in fill.localised.items()}
@@ -116,12 +121,12 @@ class Weaver:
         before = {id(block): above for above, block in pairwise([None, *self.old])}
         old_page = self.old[0].page
         parts = [BOM] if old_page.text.startswith(BOM) else []
-        for above, piece in pairwise([None, *pieces]):
-            assert piece
+        for above, piece in zip([None, *pieces], pieces, strict=False):
             if above:
                 parts.append((above.old and above.old.ending) or self._ending)
-            same_neighbour = piece.old is not None and before[id(piece.old)] is (above and above.old)
-            parts.append(self._gap(above, piece, same_neighbour=same_neighbour and not (above and not above.old)))
+            was_after = before[id(piece.old)] if piece.old else None
+            same_neighbour = was_after is None if above is None else bool(was_after and was_after is above.old)
+            parts.append(self._gap(above, piece, same_neighbour=same_neighbour))
             parts += (part for pair in zip(piece.frame, [*piece.texts, ""], strict=True) for part in pair)
         last = pieces[-1]
         ends_as_before = last.old is self.old[-1] or not last.new
@@ -136,6 +141,19 @@ class Weaver:
             return gap if was_first else ""
         # What stood at the top of a page has no blank line before it, and needs one now.
         return gap or (self._ending if was_first else "")
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
+
+
+def _tag_places(original: Slot, spliced: Slot) -> dict[int, int]:
+    """Where each of the source's tags stands in the translation."""
+    ours, theirs = ([tag.identity for tag in slot.passage.tags] for slot in (original, spliced))
+    places = dict(in_turn(ours, theirs, range(len(ours)), range(len(theirs))))
+    if len(places) < len(ours):
+        raise Tangled
+    return places
 
 
 def _swapped(block: Block, slot: Slot, swaps: Mapping[int, Tag]) -> str:
