@@ -9,6 +9,7 @@ from dragoman.errors import ConfigError, Failure, FailureKind
 from dragoman.home import home
 from dragoman.providers import pacer, transport
 from dragoman.store.database import Database, DatabaseFault
+from dragoman.store.head_start import HeadStart
 from tests.support.programs import eventually, free_port
 from tests.support.provider import (
     BAD_KEY,
@@ -211,6 +212,16 @@ async def test_a_first_request_does_not_wait_for_the_database(provider, make_cli
     for client in (make_client(), make_client()):
         await client.complete(lambda: sizes.append(Database().path.stat().st_size) or asking()())
     assert sizes[0] == 0 < sizes[1], "only the process that made the file knows that it is empty"
+
+
+async def test_others_wait_until_the_first_process_can_record_a_refusal(provider, make_client, asking):
+    first = HeadStart(Database())
+    assert first.take() and not HeadStart(Database()).take()
+    second = asyncio.create_task(make_client().complete(asking()))
+    await asyncio.wait([second], timeout=0.3)
+    assert not provider.requests
+    first.end()
+    assert translated(await second)
 
 
 async def test_nothing_is_paid_for_if_the_database_cannot_be_made(provider, make_client, asking, monkeypatch):

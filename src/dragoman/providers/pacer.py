@@ -20,6 +20,7 @@ from dragoman.providers import pacing
 from dragoman.providers.client import OnWait
 from dragoman.providers.pacing import Pace, Ticket
 from dragoman.store.database import Database
+from dragoman.store.head_start import HeadStart
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection
@@ -49,6 +50,7 @@ class Pacer:
         self._pace = Pace()
         self._skew: float | None = None
         self._is_read = False
+        self._head_start = HeadStart(database)
         self._unshared: list[_Change] = []
         self._queue: list[tuple[int, int, asyncio.Future[Ticket]]] = []
         self._arrivals = itertools.count()
@@ -95,12 +97,13 @@ class Pacer:
             if not self._unshared:
                 self._keeper.cancel()
             await asyncio.wait([self._keeper])
+        self._head_start.end()
 
     async def _ticket(self, failures: int, arrival: int) -> Ticket:
         """The request that failed most often goes first, so that it soon ends one way or the other."""
         self._raise_if_stopped()
         if not self._keeper:
-            self._is_read = self._database.claim_if_new()
+            self._is_read = self._head_start.take()
             self._keeper = asyncio.create_task(self._keep())
         if self._is_read and not self._pace.spacing and not self._queue:
             return Ticket(self._now())
@@ -126,9 +129,13 @@ class Pacer:
 
     async def _keep(self) -> None:
         try:
+            if not self._is_read:
+                await self._head_start.wait_for_others()
             while self._unshared or not self._stopped.is_set():
                 await self._rest()
                 await self._synchronise()
+                if not self._unshared:
+                    self._head_start.end()
         except Exception as error:
             self.stop(error)
 

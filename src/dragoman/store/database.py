@@ -46,18 +46,13 @@ class Database:
         """Whether it is known, without opening it, to hold nothing. A first run then need not wait for it."""
         return self._engine is None and self.path is not None and (self._made_file or not os.path.lexists(self.path))
 
-    def claim_if_new(self) -> bool:
-        """`is_new`, but true for only one of the processes that start together: the others find its file."""
-        self._make_file()
-        return self.is_new
-
     @contextmanager
     def transaction(self, *, read_only: bool = False) -> Iterator["Connection"]:
         """Commits unless the block raises. On SQLite writers take turns, so a thread must not nest two.
 
         A broken constraint stays SQLAlchemy's `IntegrityError`. Other faults become a `DatabaseFault`.
         """
-        self._make_file()
+        self.make_file()
         with self._explained(), self._open().connect() as connection:
             connection.execution_options(read_only=read_only)
             with connection.begin():
@@ -95,7 +90,7 @@ class Database:
 
         return ThreadPoolExecutor(4, thread_name_prefix="database")
 
-    def _make_file(self) -> None:
+    def make_file(self) -> None:
         """Private to its user, as SQLite then makes its journal."""
         if self._engine or not self.path:
             return
