@@ -72,6 +72,7 @@ class Relay(Server):
 
     def __init__(self, upstream):
         super().__init__(self.forward)
+        # The upstream is plain HTTP, so no certificates need loading.
         self._client = httpx.Client(base_url=upstream, trust_env=False, timeout=60, verify=False)
 
     def __exit__(self, *_):
