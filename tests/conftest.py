@@ -20,5 +20,6 @@ def _isolated(monkeypatch, tmp_path_factory):
         if name.startswith("DRAGOMAN_") or name.endswith(("_API_KEY", "_BASE_URL")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DRAGOMAN_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("DRAGOMAN_TRACEBACK", "1")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -1,5 +1,7 @@
 """Errors that are meant for users: each says where, why and what to do next."""
 
+import os
+import sys
 from enum import StrEnum
 
 
@@ -53,3 +55,11 @@ class Failure(DragomanError):
     ) -> None:
         super().__init__(cause, next_step, path=path, line=line)
         self.kind = kind
+
+
+def unexpected(error: Exception) -> Failure:
+    """With `DRAGOMAN_TRACEBACK` set, this also prints where the fault arose."""
+    if os.environ.get("DRAGOMAN_TRACEBACK"):
+        sys.excepthook(type(error), error, error.__traceback__)
+    cause = f"Dragoman met a fault of its own: {type(error).__name__}: {error}."
+    return Failure(FailureKind.UNKNOWN, cause, "Please report it, with the output of a run with DRAGOMAN_TRACEBACK=1.")

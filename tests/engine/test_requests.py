@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from dragoman.engine.segments import MOST_BATCH_BYTES, MOST_PAGE_BYTES, cut_catalog, cut_page
 from tests.support.provider import BAD_KEY, NO_CREDIT, CutOff, Respond, Say, accented
 
-LONG_PAGE = "---\ntitle: Harbour\n---\n\n# Handbook\n\n## Boats\n\n### Sails\n\n" + "".join(
+LONG_PAGE = "---\ntitle: Harbour\n---\n\n# Handbook\n\n## `Boats`\n\n### Sails\n\n" + "".join(
     f"Step {number} says how the crew should handle one more of the ropes.\n\n" for number in range(200)
 )
 

@@ -8,7 +8,7 @@ import click
 
 from dragoman.cli import commands
 from dragoman.cli.terminal import complain
-from dragoman.errors import DragomanError
+from dragoman.errors import DragomanError, unexpected
 
 
 class Commands(click.Group):
@@ -35,12 +35,19 @@ def dragoman() -> None:
     """Keep a repository's Markdown and message catalogs translated with a language model."""
 
 
+def _explained(fault: Exception) -> DragomanError:
+    if isinstance(fault, OSError) and fault.strerror:
+        return DragomanError(f"{fault.strerror}.", "Mend that and run again.", path=fault.filename)
+    return fault if isinstance(fault, DragomanError) else unexpected(fault)
+
+
 def main() -> None:
     # Start-up and parsing make many objects and few cycles, so collecting them as often as usual only costs time.
     gc.set_threshold(50_000)
     try:
         dragoman()
-    except DragomanError as error:
+    except Exception as fault:
+        error = _explained(fault)
         complain(f"Error: {error}")
         sys.exit(error.exit_status)
     finally:

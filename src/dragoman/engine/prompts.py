@@ -1,14 +1,12 @@
 """What a request says: stable instructions first, then bounded context, and last the units."""
 
 import json
-import re
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
-from itertools import groupby
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from dragoman.config.locales import english_name
 from dragoman.config.model import Item, Settings
+from dragoman.engine.context import PageContext
 from dragoman.engine.lockfile import Origin
 from dragoman.engine.plan import Plan
 from dragoman.engine.terms import terms_of
@@ -27,124 +25,59 @@ _PAGE_RULES = (
 )
 _CATALOG_RULES = "They are an app's messages. Keep variables, tags, # and line breaks exactly."
 
-_DECLARED_TITLE = re.compile(r"""\ufeff?[-+]{3}.*\n(?:(?![-+]{3}).*\n){0,100}?title ?[:=] *["']?([^"\r\n]*)""")
+_MOST_NOTE_CHARACTERS = 1000
 
-_LONE_TAG = re.compile(r"<g[0-9]+/>")
-
-# In characters.
-_HEADING = 100
-_BEFORE = 240
-_AFTER = 120
-_RECENT = 320
-_NOTE = 1000
-_NEIGHBOURS = 6
+Context = Mapping[str, object]
+"""What goes before the units, by its label. An empty value is left out."""
 
 
 class Prompter:
     """Writes the requests of one item."""
 
     def __init__(self, item: Item, plan: Plan) -> None:
-        self._item, self._plan = item, plan
-        self._page = plan.document if isinstance(plan.document, Page) else None
+        self._item, self._needs = item, plan.needs
+        self._page = PageContext(plan.document, plan.known) if isinstance(plan.document, Page) else None
 
-    def request(self, numbers: Sequence[int], latest: Iterable[str], complaint: str | None, attempt: int) -> Request:
+    def request(self, numbers: Sequence[int], latest: Iterable[str], complaint: str, attempt: int) -> Request:
         """`latest` is what was just translated in this file, the newest first."""
         settings, terms = self._item.settings, terms_of(self._item.settings)
-        units = tuple(self._plan.needs[number].unit.text for number in numbers)
-        text = "\n".join(units)
-        preserved, glossary = terms.preserved(text), terms.glossary(text)
+        units = tuple(self._needs[number].unit.text for number in numbers)
+        preserved, glossary = terms.preserved("\n".join(units)), terms.glossary("\n".join(units))
+        required = {term: wanted for term, wanted in glossary.items() if wanted}
         said = set(map(without_tags, units))
-        previous = list(self._previous(numbers, said))
-        lines = [
-            *_line("Never translate", preserved),
-            *_line("Use this glossary", {term: wanted for term, wanted in glossary.items() if wanted}),
-            *_line("Translate these terms consistently", [term for term, wanted in glossary.items() if not wanted]),
-            *(self._surroundings(self._page, numbers, latest, said) if self._page else self._notes(numbers)),
-            *previous,
-            *_line("An earlier translation was rejected. Avoid this fault", complaint),
-            _quoted(units),
-        ]
-        required = {term: wanted for term, wanted in glossary.items() if wanted} | {word: word for word in preserved}
-        system = _system(settings, _PAGE_RULES if self._page else _CATALOG_RULES)
-        return Request(system, "\n".join(lines), units, settings.source_language, settings.locale, required, attempt)
-
-    def _notes(self, numbers: Sequence[int]) -> Iterator[str]:
-        notes = [(place, self._plan.needs[number].unit.note[:_NOTE]) for place, number in enumerate(numbers, 1)]
-        grouped = {
-            ",".join(str(place) for place, _ in same): note for note, same in groupby(notes, lambda n: n[1]) if note
+        previous = self._previous(numbers, said)
+        context = {
+            **({"File": self._item.source, **self._page.around(numbers, latest, said)} if self._page else {}),
+            "Never translate": preserved,
+            "Use this glossary": required,
+            "Translate these terms consistently": [term for term in glossary if term not in required],
+            "Notes, by string number": self._notes(numbers),
+            **previous,
+            "An earlier translation was rejected. Avoid this fault": complaint,
         }
-        return _line("Notes, by string number", grouped)
+        lines = [*(f"{label}: {_quoted(value)}" for label, value in context.items() if value), _quoted(units)]
+        system = _system(settings, _PAGE_RULES if self._page else _CATALOG_RULES)
+        fixed = required | {word: word for word in preserved}
+        return Request(system, "\n".join(lines), units, settings.source_language, settings.locale, fixed, attempt)
 
-    def _previous(self, numbers: Sequence[int], said: set[str]) -> Iterator[str]:
-        earlier: dict[bool, dict[str, str]] = {False: {}, True: {}}
+    def _notes(self, numbers: Sequence[int]) -> dict[str, str]:
+        places: dict[str, list[str]] = {}
         for place, number in enumerate(numbers, 1):
-            need = self._plan.needs[number]
+            places.setdefault(self._needs[number].unit.note[:_MOST_NOTE_CHARACTERS], []).append(str(place))
+        return {",".join(shared): note for note, shared in places.items() if note}
+
+    def _previous(self, numbers: Sequence[int], said: set[str]) -> Context:
+        machines: dict[int, str] = {}
+        peoples: dict[int, str] = {}
+        for place, number in enumerate(numbers, 1):
+            need = self._needs[number]
             if need.previous and (text := without_tags(need.previous)) not in said:
-                earlier[need.replaces is Origin.PERSON][str(place)] = need.previous
+                (peoples if need.replaces is Origin.PERSON else machines)[place] = need.previous
                 said.add(text)
-        yield from _line("Earlier translations, by string number. Stay close where the source allows", earlier[False])
-        yield from _line(
-            "A reviewer's earlier wording, by string number. Keep it where the source allows", earlier[True]
-        )
-
-    def _surroundings(self, page: Page, numbers: Sequence[int], latest: Iterable[str], said: set[str]) -> Iterator[str]:
-        def unsaid(texts: Iterable[str], budget: int, *, keep_end: bool = False) -> list[str]:
-            chosen = []
-            for text in texts:
-                if budget < _HEADING // 4:
-                    break
-                if (plain := without_tags(text)).strip() and plain not in said:
-                    said.add(plain)
-                    chosen.append(_shortened(without_tags(_LONE_TAG.sub("…", text)), budget, keep_end=keep_end))
-                    budget -= len(plain) + 3
-            return chosen
-
-        def sources(indexes: Iterable[int]) -> Iterator[str]:
-            return (page.units[index].text for index in indexes if page.units[index].translatable)
-
-        first, last = min(numbers), max(numbers)
-        yield from _line("Document", [self._item.source, *unsaid(self._titles, 2 * _HEADING)])
-        above = [text for heading in self._headings_above(first) for text in unsaid(sources([heading]), _HEADING)]
-        yield from _line("Headings above", above)
-        before = range(first - 1, max(first - _NEIGHBOURS, 0) - 1, -1)
-        after = range(last + 1, min(last + _NEIGHBOURS, len(page.units)))
-        yield from _line("Source before", unsaid(sources(before), _BEFORE, keep_end=True)[::-1])
-        yield from _line("Source after", unsaid(sources(after), _AFTER))
-        nearby = [self._plan.known[index] for index in (*before, *after) if index in self._plan.known]
-        yield from _line("Already translated here", unsaid([*latest, *nearby], _RECENT, keep_end=True)[::-1])
-
-    @cached_property
-    def _headings(self) -> list[int]:
-        units = self._page.units if self._page else ()
-        return [index for index, unit in enumerate(units) if unit.role == "heading"]
-
-    @cached_property
-    def _titles(self) -> list[str]:
-        """The title in the front matter, translated or not, and the first heading."""
-        if self._page is None:
-            return []
-        declared = _DECLARED_TITLE.match(self._page.text)
-        return [*([declared[1]] if declared else []), *(self._page.units[index].text for index in self._headings[:1])]
-
-    @cached_property
-    def _outline(self) -> Mapping[int, int | None]:
-        """Each heading's parent."""
-        units, parents, stack = self._page.units if self._page else (), {}, list[int]()
-        for index in self._headings:
-            while stack and units[stack[-1]].level >= units[index].level:
-                stack.pop()
-            parents[index] = stack[-1] if stack else None
-            stack.append(index)
-        return parents
-
-    def _headings_above(self, index: int) -> list[int]:
-        place = bisect_left(self._headings, index)
-        heading = self._outline[index] if index in self._outline else self._headings[place - 1] if place else None
-        path = []
-        while heading is not None:
-            path.append(heading)
-            heading = self._outline[heading]
-        return path[::-1]
+        return {
+            "Earlier translations, by string number. Stay close where the source allows": machines,
+            "A reviewer's earlier wording, by string number. Keep it where the source allows": peoples,
+        }
 
 
 @lru_cache(maxsize=256)
@@ -154,16 +87,5 @@ def _system(settings: Settings, rules: str) -> str:
     return f"{instructions}\n\n{settings.guidance}".strip()
 
 
-def _line(label: str, value: object) -> Iterator[str]:
-    if value:
-        yield f"{label}: {_quoted(value)}"
-
-
 def _quoted(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def _shortened(text: str, length: int, *, keep_end: bool) -> str:
-    if len(text) <= length:
-        return text
-    return f"…{text[-length:]}" if keep_end else f"{text[:length]}…"

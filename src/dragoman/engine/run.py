@@ -17,11 +17,10 @@ from dragoman.engine.inspection import Inspector
 from dragoman.engine.options import Options, Surroundings
 from dragoman.engine.pipeline import Pipeline, Tools
 from dragoman.engine.scan import Scan, check_models, scan
-from dragoman.engine.scheduler import unexpected
 from dragoman.engine.translator import Translator
 from dragoman.engine.validation import run_command
 from dragoman.engine.worktree import Worktree
-from dragoman.errors import ConfigError, DragomanError, Failure, FailureKind
+from dragoman.errors import ConfigError, DragomanError, Failure, FailureKind, unexpected
 
 _MOST_OPEN_ITEMS = 256
 _ITEMS_AHEAD = 16

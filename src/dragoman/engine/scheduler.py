@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from dragoman.engine.jobs import Job
 from dragoman.engine.replies import translations_in
 from dragoman.engine.segments import segment_size
-from dragoman.errors import DragomanError, Failure, FailureKind
+from dragoman.errors import DragomanError, unexpected
 from dragoman.formats.model import Rejected
 from dragoman.providers.model import Reply, Usage
 
@@ -239,8 +239,3 @@ class Scheduler:
         if ended := self._endings.pop(job, None):
             job.error = error
             ended.set()
-
-
-def unexpected(error: Exception) -> Failure:
-    cause = f"Dragoman met a fault of its own: {error!r}."
-    return Failure(FailureKind.UNKNOWN, cause, "Please report it, with this file if you can share it.")
