@@ -348,3 +348,32 @@ def test_any_file_is_read_or_refused(lines):
         assert failure.line
     else:
         assert "a" in parse_po(output.encode()).entries
+
+
+LINGUI = """
+    msgid "You have {n, plural, one {# book} other {# books}}.\\n"
+    msgstr ""
+
+    msgid "{n, plural, one {book} other {books}}"
+    msgstr ""
+"""
+
+
+def test_icu_messages_travel_as_sentences():
+    assert [unit.text for unit in units(po(LINGUI))] == ["You have # book.", "You have # books.", "book", "books"]
+    output = translate(po(LINGUI), "ja")
+    assert 'msgstr "{n, plural, other {YOU HAVE # BOOKS.}}\\n"' in output
+    msgfmt(output)
+
+
+def test_a_persons_broken_icu_message_is_reported():
+    existing = 'msgid "{n, plural, one {book} other {books}}"\nmsgstr "{n, plural, eins {Buch} other {Bücher}}"'
+    assert problems(po(LINGUI), "de", existing) == [
+        "The translation is not a valid ICU message: eins is not a plural category."
+    ]
+
+
+def test_an_earlier_plural_is_text_that_a_model_can_read():
+    entry = 'msgid "cat"\nmsgid_plural "cats"\nmsgstr[0] "{}"\nmsgstr[1] "{}"\n'
+    existing = po(entry.format("", "")).read("de", entry.format("Katze", "Katzen").encode())
+    assert existing.entries["cat"].text == "form 1: Katze\nform 2: Katzen"

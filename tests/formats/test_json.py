@@ -259,3 +259,23 @@ def test_any_icu_is_translated_or_refused(pieces):
         assert "not valid ICU" in failure.cause
     else:
         assert problems(catalog, "ru", translate(catalog, "ru")) == []
+
+
+def test_arb_keys_are_never_plural_forms():
+    source = js({"pick_one": "Pick one", "pick_other": "Pick another"}, arb=True)
+    assert json.loads(translate(source, "ja")) == {"pick_one": "PICK ONE", "pick_other": "PICK ANOTHER"}
+
+
+def test_the_ids_of_a_list_of_messages_stay():
+    assert json.loads(translate(js([{"id": "app.title", "text": "Hi"}]))) == [{"id": "app.title", "text": "HI"}]
+
+
+def test_outer_spaces_stay_outside_icu_branches():
+    assert json.loads(translate(js([" {n, plural, other {# cats}} here\n"]), "ja")) == [
+        " {n, plural, other {# CATS HERE}}\n"
+    ]
+
+
+def test_words_in_angle_brackets_are_prose_unless_they_are_markup():
+    prose = ["<no name>", '<img src="cat.png" alt="A cat">']
+    assert [unit.text for unit in units(js([*prose, "<br>", '<a href="/top"></a>', "<icon/>", "<0></0>"]))] == prose

@@ -1,3 +1,7 @@
+import gettext
+import io
+import json
+
 import pytest
 from babel import Locale
 from babel.messages.plurals import PLURALS
@@ -5,7 +9,7 @@ from babel.messages.plurals import PLURALS
 from dragoman.errors import Failure
 from dragoman.formats.gettext.plural_forms import locale_rule, parse_rule
 from dragoman.formats.plurals import plural_forms, rules_code
-from tests.support.catalogs import js, po, translate, units
+from tests.support.catalogs import js, msgfmt, po, translate, units
 
 
 @pytest.mark.parametrize(
@@ -56,9 +60,23 @@ def test_unusable_expressions(header):
     assert parse_rule(header) is None
 
 
-def test_an_unknown_locale_fails_only_where_plurals_need_it():
-    assert "HI" in translate(js({"a": "Hi"}), "qya")
-    assert "Plural-Forms" not in translate(po('msgid "Hi"\nmsgstr ""'), "qya")
-    for catalog in (js({"a_one": "A cat", "a_other": "Cats"}), po('msgid "a"\nmsgid_plural "b"\nmsgstr[0] ""')):
-        with pytest.raises(Failure, match="plural rules of the locale qya"):
-            units(catalog, "qya")
+@pytest.mark.parametrize("locale", ["qya", "oc"])
+def test_without_rules_a_key_for_one_stays(locale):
+    source = js({"a_one": "A cat", "a_other": "Cats", "b": "{n, selectordinal, one {#st try} other {#th try}}"})
+    assert json.loads(translate(source, locale)) == {
+        "a_one": "A CAT",
+        "a_other": "CATS",
+        "b": "{n, selectordinal, other {#TH TRY}}",
+    }
+
+
+def test_without_rules_gettext_follows_the_existing_header():
+    assert "Plural-Forms" not in translate(po('msgid "Hi"\nmsgstr ""'), "szl")
+    catalog = po('msgid "%d cat"\nmsgid_plural "%d cats"\nmsgstr[0] ""')
+    with pytest.raises(Failure, match=r"plural rules of the locale szl.*header that has Plural-Forms"):
+        units(catalog.following("szl", lambda: None), "szl")
+    existing = 'msgid ""\nmsgstr "Plural-Forms: nplurals=3; plural=n==1 ? 0 : n<5 ? 1 : 2;\\n"\n'
+    follower = catalog.following("szl", existing.encode)
+    output = translate(follower, "szl", lambda unit: f"%d {unit.note[-1]}", existing)
+    compiled = gettext.GNUTranslations(io.BytesIO(msgfmt(output)))
+    assert [compiled.ngettext("%d cat", "", n) for n in (1, 4, 9)] == ["%d 1", "%d 3", "%d 6"]

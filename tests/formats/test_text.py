@@ -61,3 +61,17 @@ def test_a_translation_has_its_sources_paragraphs(text):
     assert page.render({index: unit.text for index, unit in enumerate(page.units)}).text == text
     replies = {index: page.accept(unit, unit.text + "é") for index, unit in enumerate(page.units)}
     assert [unit.text[-1] for unit in page.render(replies).units] == ["é"] * len(page.units)
+
+
+@pytest.mark.parametrize(
+    "paragraph",
+    [
+        "apples\npears\nplums",
+        "We made the search much faster on phones with little memory.\nWe mended the clock.",
+        "To fetch the program, type this command into any shell:\n    git clone there",
+        "Name            What it is for, and who is going to need it\nfirst           The one at the top",
+    ],
+)
+def test_lines_that_were_not_wrapped_stay_lines(paragraph):
+    page = TextPage(paragraph.encode())
+    assert page.render({0: page.accept(page.units[0], page.units[0].text.upper())}).text == paragraph.upper()

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dragoman.formats.model import Rejected
+from dragoman.formats.model import Rejected, Unit
 from dragoman.formats.phrases import accept_phrase, find_problem, make_phrase
 from dragoman.formats.variables import Syntax, has_prose, protected_spans
 
@@ -166,3 +166,17 @@ def test_scanning_is_linear(piece):
     text = piece * 100_000
     assert len(protected_spans(text)) <= 100_000
     assert accept_phrase(phrase(text), text) == text.strip()
+
+
+@pytest.mark.parametrize(
+    ("source", "reply"),
+    [("{n}% done", "%{n} tamam"), ("{n} $ pro Jahr", "${n} a year"), ("%Complete", "% fertig"), ("%dmin%ds", "%d:%d")],
+)
+def test_signs_that_are_prose_may_move(source, reply):
+    assert accept_phrase(Unit(text=source), reply) == reply
+
+
+def test_a_name_between_percent_signs_is_a_variable():
+    assert accept_phrase(Unit(text="%name% has %count%"), "%count% hat %name%")
+    with pytest.raises(Rejected, match="must keep %name%"):
+        accept_phrase(Unit(text="Hello %name%"), "Salut %nom%")

@@ -259,3 +259,40 @@ def test_whatever_a_person_wrote_stays_or_is_a_conflict(as_json):
             assert leaves(theirs).items() <= leaves(load(output)).items()
             assert as_json or "# Mine" in output
     assert merged > 200
+
+
+SHARED_ROOT = """
+    defaults: &defaults
+      ok: Fine
+    en:
+      <<: *defaults
+      hi: Hello
+"""
+
+
+def test_a_locale_key_is_renamed_beside_other_root_keys():
+    output = translate(yml(SHARED_ROOT))
+    assert yaml.safe_load(output)["de"] == {"ok": "FINE", "hi": "HELLO"}
+    edited = output.replace("HELLO", "Servus\n  own: Meins")
+    assert translate(yml(SHARED_ROOT), existing=edited) == edited
+
+
+def test_a_locale_key_may_be_a_symbol():
+    assert translate(yml(":en:\n  :hi: Hello\n")) == "de:\n  :hi: HELLO\n"
+
+
+def test_a_file_with_several_locales_is_refused():
+    with pytest.raises(Failure, match="several locales, en and fr") as caught:
+        yml("en:\n  hi: Hello\nfr:\n  hi: Bonjour\n")
+    assert caught.value.line == 3
+
+
+def test_the_settings_of_rails_are_not_prose():
+    source = yml("""
+        en:
+          date: {order: [year, month, day], day_names: [Sunday]}
+          number: {format: {round_mode: default}}
+          shop: {order: Order}
+    """)
+    assert [unit.text for unit in units(source)] == ["Sunday", "Order"]
+    assert "[day, month, year]" in translate(source, existing="de:\n  date: {order: [day, month, year]}\n")

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from dragoman.formats.phrases import Phrase, find_problem, make_note, make_phrase
+from dragoman.formats.phrases import Phrase, find_problem, is_prose, make_note, make_phrase
 from dragoman.formats.plurals import Form, choose_source
-from dragoman.formats.variables import Family, Syntax, Variable, has_prose, split_variables
+from dragoman.formats.variables import Family, Syntax, Variable, split_variables
 
 _COUNT_NAME = re.compile(r"n|num|number|counter|\w*count", re.IGNORECASE)
 
@@ -30,7 +30,7 @@ class CountedText:
         self._shows_count = {category: any(it in own for it in count) for category, own in self._variables.items()}
         needed = _needed_by_place(found["other"])
         self._optional = tuple(it for it in count if can_omit(it) and it not in needed)
-        self.has_prose = any(map(has_prose, texts.values()))
+        self.has_prose = any(map(is_prose, texts.values()))
 
     def phrase(self, category: str, form: Form, context: str, line: int) -> Phrase:
         """The unit for one of the target's forms."""

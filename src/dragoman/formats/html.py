@@ -13,7 +13,7 @@ _ELEMENT = re.compile(
     re.IGNORECASE,
 )
 _NAME = re.compile(r"[^\s</>]+")
-_PROSE_ATTRIBUTE = re.compile(r"""\s(?:title|alt|placeholder|label|aria-label)=("|')(?:(?!\1).)*+\1""", re.DOTALL)
+_PROSE_ATTRIBUTE = re.compile(r"""\s(?:title|alt|placeholder|label|aria-label)=("|')((?:(?!\1).)*+)\1""", re.DOTALL)
 _OPENING = re.compile(r"<[A-Za-z/!]")
 
 
@@ -41,6 +41,15 @@ def check_persons_html(source: str, translation: str) -> None:
     if lost := [tag for tag in wanted if _name(tag) not in kept]:
         raise Rejected(f"The translation must keep {' '.join(lost)}.")
     _check_nesting(wanted, found)
+
+
+def bracketed_words(text: str) -> str:
+    """What people read between angle brackets: attributes such as `alt`, and what only looks like a tag."""
+    tags = set(_tags(text))
+    return " ".join(
+        " ".join(value for _, value in _PROSE_ATTRIBUTE.findall(tag)) if tag in tags else tag[1:-1]
+        for tag in HTML_TAG.findall(text)
+    )
 
 
 def _tags(text: str) -> list[str]:

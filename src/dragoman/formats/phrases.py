@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from dragoman.formats.html import check_html, check_persons_html
+from dragoman.formats.html import bracketed_words, check_html, check_persons_html
 from dragoman.formats.model import Rejected, Unit
-from dragoman.formats.variables import Family, Syntax, Variable, has_signs, is_date_format, split_variables
+from dragoman.formats.variables import Family, Syntax, Variable, has_prose, has_signs, is_date_format, split_variables
 
 MAX_COMMENT = 500
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
+_CONTROL = "[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]"
+_WORD = re.compile(r"[^\W\d_]{2}|[^\x00-\x7f]")
 _QT_VARIABLE = r"%L?[1-9](?![0-9A-Za-z$]|\.[0-9])"
 _PLAINLY_PRINTF = re.compile(r"%(?:\(.*|\d+\$.*|[sd@])")
 _POSITION = re.compile(r"(?<=%)(\d+)\$")
@@ -42,7 +43,7 @@ def make_phrase(
     may_add: tuple[Variable, ...] = (),
 ) -> Phrase:
     core = text.strip()
-    before, _, after = text.partition(core) if core else (text, "", "")
+    before, after = ("", "") if core == text else outer_space(text)
     if "%" in core and not syntax.printf and not syntax.extra and re.search(_QT_VARIABLE, core):
         syntax = syntax._replace(extra=_QT_VARIABLE)
     return Phrase(
@@ -50,13 +51,28 @@ def make_phrase(
     )
 
 
+def outer_space(text: str) -> tuple[str, str]:
+    rest = text.lstrip()
+    return text[: len(text) - len(rest)], rest[len(rest.rstrip()) :]
+
+
+def is_prose(text: str) -> bool:
+    """Whether a message has something to translate. A date format needs a word, which the `T` of `%dT%H` is not."""
+    if not has_prose(text):
+        return "<" in text and has_prose(bracketed_words(text))
+    if "%" not in text:
+        return True
+    variables, rest = split_variables(text, Syntax())
+    return not is_date_format(variables) or _WORD.search(rest) is not None
+
+
 def make_context(name: str, comments: str) -> str:
     """A key or `msgctxt` with the comments for translators, however they are wrapped."""
-    return ": ".join(part for part in (name, " ".join(comments.split())) if part)
+    return ": ".join(filter(None, (name, " ".join(comments.split()))))
 
 
 def make_note(context: str, *forms: str) -> str:
-    return "; ".join(part for part in (context[:MAX_COMMENT], *forms) if part)
+    return "; ".join(filter(None, (context[:MAX_COMMENT], *forms)))
 
 
 def accept_phrase(unit: Unit, reply: str) -> str:
@@ -67,8 +83,8 @@ def accept_phrase(unit: Unit, reply: str) -> str:
         reply = reply.replace("\r\n", "\n")
     if not reply:
         raise Rejected("The translation is empty.")
-    if control := next((found for found in _CONTROL.findall(reply) if found not in phrase.text), None):
-        raise Rejected(f"The translation holds U+{ord(control):04X}, which is not a printable character.")
+    if not reply.isprintable() and (control := set(re.findall(_CONTROL, reply)).difference(phrase.text)):
+        raise Rejected(f"The translation holds U+{ord(min(control)):04X}, which is not a printable character.")
     if (breaks := phrase.text.count("\n")) != reply.count("\n"):
         raise Rejected(f"The translation must have as many line breaks as its source, which has {breaks}.")
     _check_variables(phrase, reply, by_person=False)
@@ -90,8 +106,10 @@ def find_problem(phrase: Phrase, translation: str) -> str | None:
 
 
 def _check_variables(phrase: Phrase, translation: str, *, by_person: bool) -> None:
+    if not (phrase.syntax.doubled or has_signs(phrase.text + translation)):
+        return
     wanted, source_rest = split_variables(phrase.text, phrase.syntax)
-    found, rest = split_variables(translation, phrase.syntax)
+    found, rest = split_variables(translation, _syntax_of_translation(phrase.syntax, wanted, source_rest))
     if phrase.syntax.doubled or has_signs(rest):
         _check_signs(phrase.syntax, wanted, source_rest, rest)
     if wanted == found:
@@ -107,6 +125,14 @@ def _check_variables(phrase: Phrase, translation: str, *, by_person: bool) -> No
     _check_presence(phrase, wanted, found, by_name=by_person)
     if phrase.syntax.printf or not is_date:
         _check_order(phrase, wanted, found)
+
+
+def _syntax_of_translation(syntax: Syntax, wanted: list[Variable], source_rest: str) -> Syntax:
+    """Turkish writes `{n}%` as `%{n}`, and English `{n} $` as `${n}`."""
+    has_unit = "%" in source_rest or "$" in source_rest
+    if has_unit and {variable.family for variable in wanted} == {Family.BRACE}:
+        return syntax._replace(braces=True)
+    return syntax
 
 
 def _check_presence(phrase: Phrase, wanted: list[Variable], found: list[Variable], *, by_name: bool) -> None:

@@ -6,7 +6,6 @@ from functools import cache
 from typing import TypeVar
 
 from dragoman.config.locales import language, normalise
-from dragoman.errors import Failure, FailureKind
 
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 # Between them they reach every category of every locale. The first that fit a form are its examples.
@@ -53,29 +52,22 @@ def sort_numbers(rule: Callable[[int], Name]) -> dict[Name, tuple[float, ...]]:
 
 
 def plural_forms(locale: str, *, ordinal: bool = False) -> Mapping[str, Form]:
-    """By CLDR category, in CLDR's order."""
-    forms = known_forms(locale, ordinal=ordinal)
-    if not forms:
-        raise unknown_plurals(locale)
-    return forms
-
-
-def unknown_plurals(locale: str) -> Failure:
-    return Failure(
-        FailureKind.CATALOG,
-        f"The catalog has plurals, and the plural rules of the locale {locale} are not known.",
-        "Name the locale by its CLDR code, such as de or pt_BR, or exclude the catalog for it.",
-    )
+    """By CLDR category, in CLDR's order. Where CLDR has no rules, i18next and Rails tell 1 from the rest."""
+    if forms := known_forms(locale, ordinal=ordinal):
+        return forms
+    return {"other": Form(WHOLE_NUMBERS, ordinal)} if ordinal else known_forms("en")
 
 
 @cache
 def known_forms(locale: str, *, ordinal: bool = False) -> Mapping[str, Form]:
-    """As `plural_forms`, but empty for a locale that CLDR does not know."""
+    """As `plural_forms`, but empty for a locale whose rules CLDR does not know."""
     from babel import Locale
 
-    if not (code := rules_code(locale)):
+    data = Locale.parse(code) if (code := rules_code(locale)) else None
+    # A language such as Occitan has data, but only inherits the rule of the root, which has one form.
+    if not data or data.plural_form is Locale("root").plural_form:
         return {}
-    rule = Locale.parse(code).ordinal_form if ordinal else Locale.parse(code).plural_form
+    rule = data.ordinal_form if ordinal else data.plural_form
     numbers = sort_numbers(rule)
     for fraction in () if ordinal else _FRACTIONS:
         numbers.setdefault(rule(fraction), (fraction,))

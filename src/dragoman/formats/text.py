@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
+from itertools import pairwise
 
 from dragoman.formats.model import Page, Passage, Rejected, Unit
-from dragoman.formats.phrases import accept_phrase
+from dragoman.formats.phrases import accept_phrase, is_prose, outer_space
 from dragoman.formats.source import BOM, NEWLINE, Edit, decode, newline_of, splice
 from dragoman.formats.variables import has_prose
 
@@ -12,6 +13,9 @@ _PARAGRAPH = re.compile(r"\S[^\r\n]*+(?:(?:\r\n?+|\n)[^\S\r\n]*+\S[^\r\n]*+)*+")
 # A line that was wrapped is nearly full. After a shorter one, the writer meant to start a new line.
 _WRAPPED_WIDTH = 50
 _ITEM = re.compile(r"(?:[-*+•>#]|\d+[.)]|\(\w\))\s|[^\w\s]{3}")
+_COLUMNS = re.compile(r"\t|   |\|")
+_SENTENCE_END = (".", "!", "?", ":", "…", "。", "！", "？")
+_CLOSERS = "\"')”’»"
 
 
 class TextPage(Page):
@@ -47,24 +51,27 @@ class TextPage(Page):
             counted = found.start()
             raw = found[0].rstrip()
             text = "\n".join(words for _, words in _lines(raw))
-            yield Passage(text=text, line=line, start=counted, end=counted + len(raw), translatable=has_prose(text))
+            yield Passage(text=text, line=line, start=counted, end=counted + len(raw), translatable=is_prose(text))
 
 
 def _lines(paragraph: str) -> list[tuple[str, str]]:
     """The indentation and words of each line that its writer meant, with wrapped lines joined."""
+    raw = NEWLINE.split(paragraph)
+    ends = [line.rstrip().rstrip(_CLOSERS).endswith(_SENTENCE_END) for line in raw]
+    is_sentence_a_line = all(ends)
     lines: list[tuple[str, list[str]]] = []
-    previous = ""
-    for line in NEWLINE.split(paragraph):
-        words = line.strip()
-        if lines and _is_wrapped(previous, words):
-            lines[-1][1].append(words)
+    for previous, line in pairwise(("", *raw)):
+        if lines and not is_sentence_a_line and _is_wrapped(previous, line, is_sentence=ends[-1]):
+            lines[-1][1].append(line.strip())
         else:
-            lines.append((line[: len(line) - len(line.lstrip())], [words]))
-        previous = words
+            lines.append((outer_space(line)[0], [line.strip()]))
     return [(indent, " ".join(words)) for indent, words in lines]
 
 
-def _is_wrapped(previous: str, line: str) -> bool:
-    if _ITEM.match(line) or not has_prose(previous):
+def _is_wrapped(previous: str, line: str, *, is_sentence: bool) -> bool:
+    before, words = previous.strip(), line.strip()
+    is_displayed = before.endswith(":") and line[0].isspace()
+    if is_displayed or _ITEM.match(words) or not has_prose(before) or _COLUMNS.search(f"{before} {words}"):
         return False
-    return line[0].islower() or len(previous) + len(line.split(maxsplit=1)[0]) >= _WRAPPED_WIDTH
+    # Short lines in lower case that end in no full stop are a list, or commands.
+    return len(before) + len(words.split(maxsplit=1)[0]) >= _WRAPPED_WIDTH or (is_sentence and words[0].islower())

@@ -10,7 +10,7 @@ from dragoman.formats.model import Span
 
 class Family(StrEnum):
     NAMED = "named"
-    """`{{x}}`, `$t(x)`, `%{x}`, `%<x>s`, `${x}`, `$X$`, `@:x`"""
+    """`{{x}}`, `$t(x)`, `%{x}`, `%<x>s`, `${x}`, `$X$`, `@:x`, `%name%`"""
     BRACE = "brace"
     """`{x}`, `{0}`, `{}`, `{x:>4}`, `{x, number}`"""
     PRINTF = "printf"
@@ -63,6 +63,7 @@ _NAMED = r"""
   | (?<![A-Za-z0-9])@(?:\.[a-z]++)?:[A-Za-z0-9_]++(?:[.-][A-Za-z0-9_]++)*+
 """
 _SIGNED_BRACE = r"[%$]\{[^{}\s]++\}"
+_BETWEEN_PERCENTS = r"%[A-Za-z_][A-Za-z0-9_]{2,}+%(?![A-Za-z])"
 _BRACE = r"""
     \{(?:\ *+[$\w][\w.\[\]-]*+\ *+)?(?:![rsa])?(?:[:,](?:[^{}\n]|\{\w*+\})*+)?\}
   | \{'[^'{}]++'\}
@@ -72,8 +73,8 @@ _DIRECTIVE = r"""
     (?:(?:hh|ll|[hlLqjzt])(?=[diouxXeEfFgGaAcsn]))?(?:[A-Za-z@]|<PRI\w++>)
 """
 _SURE_PRINTF = _DIRECTIVE.format(flags=" '")
-# By looks alone, neither "50% off" nor "100%ig" nor "5%-a" holds a directive.
-_LIKELY_PRINTF = rf"(?:(?<!\d)|(?=%[sd@](?![A-Za-z])|%\(|%\d+\$)){_DIRECTIVE.format(flags='')}"
+# By looks alone, there is no directive in "50% off", "100%ig", "5%-a" or "%Complete".
+_LIKELY_PRINTF = rf"(?!%[A-Z][a-z]{{3}})(?:(?<!\d)|(?=%[sd@](?![A-Za-z])|%\(|%\d+\$)){_DIRECTIVE.format(flags='')}"
 
 HTML_TAG = re.compile(r"</?[A-Za-z0-9][^<>]*+>")
 _ADDRESS = r"""
@@ -82,10 +83,8 @@ _ADDRESS = r"""
 """
 _ENTITY = r"&(?:[A-Za-z][A-Za-z0-9]*+|\#[0-9]++|\#[xX][0-9A-Fa-f]++);"
 _OTHERS = r"%L?[1-9]\d?(?!\d) | (?<![A-Za-z0-9&\#])\#(?!\#)"
-_PROTECTED = re.compile(
-    "|".join((HTML_TAG.pattern, _NAMED, _SIGNED_BRACE, _BRACE, "%%", _LIKELY_PRINTF, _ENTITY, _ADDRESS, _OTHERS)),
-    re.VERBOSE,
-)
+_ANY_VARIABLE = (_NAMED, _SIGNED_BRACE, _BRACE, "%%", _BETWEEN_PERCENTS, _LIKELY_PRINTF)
+_PROTECTED = re.compile("|".join((HTML_TAG.pattern, *_ANY_VARIABLE, _ENTITY, _ADDRESS, _OTHERS)), re.VERBOSE)
 _SIGN = re.compile(r"[%{}$@#~]")
 _DATE_FIELD = re.compile(r"%-?[aAbBCDHIjklmMnPRSTUVWyYzZ]")
 _FIRST_WORD = re.compile(r"[A-Za-z]++(?: |\Z)")
@@ -126,8 +125,9 @@ def has_signs(text: str) -> bool:
 
 @cache
 def _pattern(syntax: Syntax) -> re.Pattern[str]:
+    named = (_NAMED, "" if syntax.braces else _SIGNED_BRACE, "" if syntax.printf else _BETWEEN_PERCENTS)
     families = {
-        Family.NAMED: _NAMED if syntax.braces else f"{_NAMED}|{_SIGNED_BRACE}",
+        Family.NAMED: "|".join(filter(None, named)),
         Family.EXTRA: syntax.extra,
         Family.BRACE: _BRACE,
         Family.PERCENT: "%%",

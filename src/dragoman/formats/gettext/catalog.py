@@ -1,16 +1,18 @@
 """Gettext: a template, or a catalog in the source language, and the .po files made from it."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 
 from dragoman.config.locales import language
-from dragoman.formats.gettext.entries import PoEntry, PoFile, parse_po, write_string, write_texts
+from dragoman.errors import Failure, FailureKind
+from dragoman.formats.gettext.entries import PoEntry, PoFile, parse_header, parse_po, write_string, write_texts
 from dragoman.formats.gettext.header import field, header_fields, write_header
 from dragoman.formats.gettext.messages import PoMessage, joined_ids, joined_texts
 from dragoman.formats.gettext.plural_forms import GETTEXT_DEFAULT, PluralRule, locale_rule, parse_rule
+from dragoman.formats.icu.dialect import detect_dialect
 from dragoman.formats.model import Catalog, CatalogOutput, Entry, Message, Unit
 from dragoman.formats.phrases import accept_phrase
-from dragoman.formats.plurals import unknown_plurals
 from dragoman.formats.source import unspliceable
 
 _NO_FILE = PoFile(None, {}, [], [], "\n")
@@ -29,9 +31,21 @@ class GettextCatalog(Catalog):
         self._file = parse_po(data)
         declared = field(header_fields(self._file.header), "Language")
         from_msgstr = not declared or language(declared) == language(source_language)
-        self._messages = {key: PoMessage(entry, from_msgstr=from_msgstr) for key, entry in self._file.entries.items()}
-        self._has_plurals = any(entry.plural is not None for entry in self._file.entries.values())
+        entries = self._file.entries.values()
+        dialect = detect_dialect((text for entry in entries for text in (entry.id, *entry.texts)), source_language)
+        self._messages = {entry.key: PoMessage(entry, dialect, from_msgstr=from_msgstr) for entry in entries}
+        self._has_plurals = any(entry.plural is not None for entry in entries)
+        self._given_rule: PluralRule | None = None
         self.comments = set(self._file.translator_comments())
+
+    def following(self, locale: str, read_output: Callable[[], bytes | None]) -> "GettextCatalog":
+        """Where CLDR has no plural rules, those in the header of the existing output hold."""
+        if not self._has_plurals or locale_rule(locale):
+            return self
+        follower = copy(self)
+        rule = _header_rule(parse_header(read_output() or b""))
+        follower._given_rule = rule if rule and all(rule.forms) else None
+        return follower
 
     def accept(self, unit: Unit, reply: str) -> str:
         return accept_phrase(unit, reply)
@@ -39,7 +53,7 @@ class GettextCatalog(Catalog):
     def messages(self, locale: str) -> Sequence[Message]:
         rule = self._own_rule(locale) if self._has_plurals else None
         return [
-            Message(key, tuple(message.phrases(rule)) if message.has_prose else (), message.source, message.context)
+            Message(key, tuple(message.units(locale, rule)), message.source, message.context)
             for key, message in self._messages.items()
         ]
 
@@ -80,7 +94,8 @@ class GettextCatalog(Catalog):
                 ids = source.id_lines if (entry.plural is None) == (source.plural is None) else _ids(source, entry)
                 lines, expected[key] = [*ids, *entry.text_lines], entry.texts
             else:
-                expected[key] = _texts(message, translation, own, nearest)
+                texts = message.write(locale, own, translation)
+                expected[key] = texts if source.plural is None else [texts[index] for index in nearest]
                 lines = [*source.id_lines, *write_texts(expected[key], is_plural=source.plural is not None)]
             blocks.append([*remarks.lines(source, kept.get(key), old.by_key.get(key)), *lines])
         moved = {entry.key for entry in kept.values()}
@@ -90,9 +105,13 @@ class GettextCatalog(Catalog):
         return self._verified(locale, text.replace("\n", self._file.newline).encode(), expected)
 
     def _own_rule(self, locale: str) -> PluralRule | None:
-        rule = locale_rule(locale)
+        rule = locale_rule(locale) or self._given_rule
         if not rule and self._has_plurals:
-            raise unknown_plurals(locale)
+            raise Failure(
+                FailureKind.CATALOG,
+                f"The catalog has plurals, and the plural rules of the locale {locale} are not known.",
+                "Use a code such as de or pt_BR, or start the translation with a header that has Plural-Forms.",
+            )
         return rule
 
     def _entry(self, entry: PoEntry, rule: PluralRule | None) -> Entry:
@@ -171,17 +190,13 @@ def _ids(source: PoEntry, kept: PoEntry) -> list[str]:
     return [*context, *write_string("msgid", source.id), *plural]
 
 
-def _texts(message: PoMessage, translations: Sequence[str], rule: PluralRule | None, nearest: list[int]) -> list[str]:
-    """The `msgstr` of each of the header's forms, from the translations for the locale's own forms."""
-    phrases = message.phrases(rule)
-    cores = translations if message.has_prose else [phrase.text for phrase in phrases]
-    texts = [phrase.restore(core) for phrase, core in zip(phrases, cores, strict=True)]
-    return texts if message.entry.plural is None else [texts[index] for index in nearest]
+def _header_rule(header: PoEntry | None) -> PluralRule | None:
+    return parse_rule(field(header_fields(header), "Plural-Forms"))
 
 
 def _declared_rule(file: PoFile) -> PluralRule | None:
     """With no usable header, gettext takes two forms as a singular and a plural."""
-    if rule := parse_rule(field(header_fields(file.header), "Plural-Forms")):
+    if rule := _header_rule(file.header):
         return rule
     sizes = {len(entry.texts) for entry in file.entries.values() if entry.plural is not None and entry.is_translated}
     return parse_rule(GETTEXT_DEFAULT) if sizes == {2} else None

@@ -2,9 +2,11 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 
+from dragoman.errors import Failure
 from dragoman.formats.source import BOM, NEWLINE, decode, malformed, newline_of
 
 WIDTH = 79
@@ -18,10 +20,10 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v
 _ESCAPED = str.maketrans({character: f"\\{letter}" for letter, character in _ESCAPES.items()})
 _FOLLOWERS = {
     "": ("msgid", "msgctxt"),
-    "msgctxt": ("msgid",),
-    "msgid": ("msgstr", "msgid_plural"),
-    "msgid_plural": ("msgstr[0]",),
-    "msgstr": ("msgid", "msgctxt"),
+    "msgctxt": ("msgid", ""),
+    "msgid": ("msgstr", "msgid_plural", ""),
+    "msgid_plural": ("msgstr[0]", ""),
+    "msgstr": ("msgid", "msgctxt", ""),
 }
 _PIECE = re.compile(r"[^\n]*\n|[^\n]+")
 _WRAPPED = re.compile(rf".{{1,{WIDTH - 2}}}\Z|.{{1,{WIDTH - 3}}} |[^ ]+ ?| ")
@@ -30,33 +32,24 @@ _WRAPPED = re.compile(rf".{{1,{WIDTH - 2}}}\Z|.{{1,{WIDTH - 3}}} |[^ ]+ ?| ")
 @dataclass(slots=True)
 class PoEntry:
     line: int
-    comments: list[str] = field(default_factory=list)
+    comments: list[str]
     """Its comment lines of every kind."""
+    is_obsolete: bool
+    translator_comments: list[str]
+    flags: str
+    """With commas between them."""
+    id_lines: list[str]
+    text_lines: list[str]
+    """Both without `#~`."""
+    texts: list[str]
+    key: str = ""
     context: str | None = None
     id: str = ""
     plural: str | None = None
-    texts: list[str] = field(default_factory=list)
-    id_lines: list[str] = field(default_factory=list)
-    text_lines: list[str] = field(default_factory=list)
-    """Both without `#~`."""
-    is_obsolete: bool = False
-
-    @property
-    def key(self) -> str:
-        return self.id if self.context is None else f"{self.context}\x04{self.id}"
-
-    @property
-    def flags(self) -> list[str]:
-        lines = (line[2:] for line in self.comments if line.startswith("#,"))
-        return [flag for line in lines for flag in map(str.strip, line.split(",")) if flag]
-
-    @property
-    def translator_comments(self) -> list[str]:
-        return [line for line in self.comments if not line.startswith(("#.", "#:", "#,", "#|", "#~"))]
 
     @property
     def is_translated(self) -> bool:
-        return any(self.texts) and not any("fuzzy" in line and line.startswith("#,") for line in self.comments)
+        return "fuzzy" not in self.flags and any(self.texts)
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,21 +81,29 @@ def parse_po(data: bytes) -> PoFile:
     return PoFile(entries.pop("", None), entries, obsolete, parser.comments, newline_of(text))
 
 
+def parse_header(data: bytes) -> PoEntry | None:
+    """The header alone, whatever faults the rest of the file has."""
+    found = _HEADER.search(data.removeprefix(codecs.BOM_UTF8))
+    return parse_po(found[0]).header if found else None
+
+
 def quote(value: str) -> str:
-    return f'"{value.translate(_ESCAPED)}"'
+    is_plain = value.isprintable() and '"' not in value and "\\" not in value
+    return f'"{value if is_plain else value.translate(_ESCAPED)}"'
 
 
 def write_string(keyword: str, value: str) -> list[str]:
     """Wrapped as gettext's tools do it: after each line break, and at spaces."""
-    pieces = [piece.translate(_ESCAPED) for piece in _PIECE.findall(value)]
-    if len(pieces) < 2 and len(line := f'{keyword} "{"".join(pieces)}"') <= WIDTH:
+    if "\n" not in value[:-1] and len(line := f"{keyword} {quote(value)}") <= WIDTH:
         return [line]
+    pieces = (quote(piece)[1:-1] for piece in _PIECE.findall(value))
     return [f'{keyword} ""', *(f'"{part}"' for piece in pieces for part in _WRAPPED.findall(piece))]
 
 
-def write_texts(texts: Iterable[str], *, is_plural: bool) -> list[str]:
-    strings = (write_string(f"msgstr[{index}]" if is_plural else "msgstr", text) for index, text in enumerate(texts))
-    return [line for lines in strings for line in lines]
+def write_texts(texts: Sequence[str], *, is_plural: bool) -> list[str]:
+    if not is_plural:
+        return write_string("msgstr", texts[0])
+    return [line for index, text in enumerate(texts) for line in write_string(f"msgstr[{index}]", text)]
 
 
 def _charset(data: bytes) -> str:
@@ -126,72 +127,87 @@ class _Parser:
         self.comments: list[str] = []
         """Those that wait for the next entry."""
         self._charset = charset
-        self._entry: PoEntry | None = None
-        self._strings: dict[str, list[str]] = {}
-        self._keyword = ""
 
     def entries(self, lines: list[str]) -> Iterator[PoEntry]:
+        entry: PoEntry | None = None
+        strings: dict[str, list[str]] = {}
+        last = ""
+        for number, keyword, string, line, is_obsolete in self._statements(lines):
+            if keyword not in _followers(last):
+                expected = " or ".join(filter(None, _followers(last)))
+                raise malformed(f"Here stands {keyword or 'a string'}, where {expected} must.", number)
+            if not entry or (keyword in _FOLLOWERS[""] and last != "msgctxt"):
+                if entry:
+                    yield _completed(entry, strings)
+                entry, strings = self._begin(number, is_obsolete=is_obsolete), {}
+            last = keyword or last
+            strings.setdefault(last, []).append(string)
+            (entry.text_lines if last.startswith("msgstr") else entry.id_lines).append(line)
+        if entry and not entry.text_lines:
+            raise malformed(f"The file ends before this entry's {_followers(last)[0]}.", entry.line)
+        if entry:
+            yield _completed(entry, strings)
+
+    def _begin(self, number: int, *, is_obsolete: bool) -> PoEntry:
+        comments, self.comments = self.comments, []
+        by_translator, flags = [], ""
+        for line in comments:
+            if line.startswith("#,"):
+                flags += line[1:]
+            elif not line.startswith(("#.", "#:", "#|", "#~")):
+                by_translator.append(line)
+        return PoEntry(number, comments, is_obsolete, by_translator, flags, [], [], [])
+
+    def _statements(self, lines: list[str]) -> Iterator[tuple[int, str, str, str, bool]]:
+        """For each line but comments: its number, its keyword if any, its string, itself and whether it is obsolete."""
         for number, raw in enumerate(lines, 1):
             line = raw.strip()
-            is_obsolete = line.startswith("#~") and not line.startswith("#~|")
-            if is_obsolete:
+            if is_obsolete := line.startswith("#~") and not line.startswith("#~|"):
                 line = line[2:].lstrip()
-            if line.startswith("#"):
+            if not line:
+                continue
+            if line[0] == "#":
                 self.comments.append(line)
-            elif line:
-                keyword, string = self._split(line, number)
-                if keyword in ("msgctxt", "msgid") and (not self._entry or self._keyword.startswith("msgstr")):
-                    yield from self._finish()
-                    self._entry = PoEntry(number, self.comments, is_obsolete=is_obsolete)
-                    self.comments = []
-                self._add(keyword, string, line, number)
-        yield from self._finish()
+                continue
+            if not (found := _LINE.fullmatch(line)):
+                raise _not_a_statement(line, number)
+            keyword, index, string = found.groups("")
+            if index:
+                keyword = f"msgstr[{int(index)}]"
+            if "\\" in string:
+                string = _ESCAPE.sub(partial(self._unescape, number), string)
+                if self._charset != "UTF-8":  # Its escapes may be bytes of a charset that the output does not have.
+                    line = f"{keyword} {quote(string)}".lstrip()
+            yield number, keyword, string, line, is_obsolete
 
-    def _split(self, line: str, number: int) -> tuple[str | None, str]:
-        found = _LINE.fullmatch(line)
-        if not found:
-            is_string = line.startswith(("msg", '"'))
-            cause = "lacks a quote, or goes on after its closing quote" if is_string else "is not gettext"
-            raise malformed(f"The line {line[:40]!r} {cause}.", number)
-        string = found[3] or ""
-        keyword = f"msgstr[{int(found[2])}]" if found[2] else found[1]
-        return keyword, _ESCAPE.sub(lambda escape: self._unescape(escape, number), string) if "\\" in string else string
-
-    def _unescape(self, escape: re.Match[str], number: int) -> str:
+    def _unescape(self, number: int, escape: re.Match[str]) -> str:
         try:
             if not escape[1]:
                 return _ESCAPES[escape[2]]
             codes = escape[1].split("\\")[1:]
             return bytes(int(code[1:], 16) if code[0] == "x" else int(code, 8) for code in codes).decode(self._charset)
         except (KeyError, ValueError):
-            raise malformed(
-                f"The escape {escape[0][:20]} is not valid.", number, "Write a backslash as \\\\."
-            ) from None
+            cause = f"The escape {escape[0][:20]} is not valid."
+            raise malformed(cause, number, "Write a backslash as \\\\.") from None
 
-    def _add(self, keyword: str | None, string: str, line: str, number: int) -> None:
-        if not self._entry or (keyword and keyword not in self._expected()):
-            raise malformed(f"Here stands {keyword or 'a string'}, where {' or '.join(self._expected())} must.", number)
-        if keyword:
-            self._keyword, self._strings[keyword] = keyword, []
-        self._strings[self._keyword].append(string)
-        if self._charset != "UTF-8" and "\\" in line:
-            # Its escapes may be bytes of a charset that the output does not have.
-            line = f"{keyword} {quote(string)}" if keyword else quote(string)
-        (self._entry.text_lines if self._keyword.startswith("msgstr") else self._entry.id_lines).append(line)
 
-    def _expected(self) -> tuple[str, ...]:
-        if self._keyword.endswith("]"):
-            return f"msgstr[{int(self._keyword[7:-1]) + 1}]", "msgid"
-        return _FOLLOWERS[self._keyword]
+def _followers(keyword: str) -> tuple[str, ...]:
+    """The keywords that may come next. The empty one stands for a further string."""
+    return _FOLLOWERS.get(keyword) or (f"msgstr[{int(keyword[7:-1]) + 1}]", "msgid", "msgctxt", "")
 
-    def _finish(self) -> Iterator[PoEntry]:
-        if not (entry := self._entry):
-            return
-        if not self._keyword.startswith("msgstr"):
-            raise malformed(f"The file ends before this entry's {self._expected()[0]}.", entry.line)
-        strings = {keyword: "".join(pieces) for keyword, pieces in self._strings.items()}
-        entry.context, entry.id = strings.pop("msgctxt", None), strings.pop("msgid")
-        entry.plural = strings.pop("msgid_plural", None)
-        entry.texts = list(strings.values())
-        self._entry, self._strings, self._keyword = None, {}, ""
-        yield entry
+
+def _completed(entry: PoEntry, strings: dict[str, list[str]]) -> PoEntry:
+    entry.key = entry.id = "".join(strings.pop("msgid"))
+    if context := strings.pop("msgctxt", None):
+        entry.context = "".join(context)
+        entry.key = f"{entry.context}\x04{entry.id}"
+    if plural := strings.pop("msgid_plural", None):
+        entry.plural = "".join(plural)
+    entry.texts += map("".join, strings.values())
+    return entry
+
+
+def _not_a_statement(line: str, number: int) -> Failure:
+    is_string = line.startswith(("msg", '"'))
+    cause = "lacks a quote, or goes on after its closing quote" if is_string else "is not gettext"
+    return malformed(f"The line {line[:40]!r} {cause}.", number)

@@ -1,6 +1,5 @@
 """What an entry's format flags say about its variables."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 
 from dragoman.formats.variables import Family, Syntax, Variable
@@ -20,9 +19,11 @@ _SYNTAXES = {
 }
 
 
-def format_names(flags: Iterable[str]) -> frozenset[str]:
+@lru_cache(maxsize=256)
+def format_names(flags: str) -> frozenset[str]:
     """`c` for `c-format`. Those that are ruled out, as by `no-c-format`, or unknown are left out."""
-    names = (flag.removeprefix("possible-").removesuffix("-format") for flag in flags if flag.endswith("-format"))
+    formats = (flag for flag in map(str.strip, flags.split(",")) if flag.endswith("-format"))
+    names = (flag.removeprefix("possible-").removesuffix("-format") for flag in formats)
     return frozenset(name for name in names if name in _SYNTAXES)
 
 

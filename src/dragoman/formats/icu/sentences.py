@@ -5,63 +5,22 @@ and is written back as `{n, plural, one {…} other {…}}`, so that all of the 
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from math import prod
 from typing import TypeGuard
 
-from dragoman.formats.html import check_persons_html
-from dragoman.formats.icu.syntax import (
-    Argument,
-    Choice,
-    IcuError,
-    Parts,
-    Quoting,
-    escape,
-    joined,
-    parse_icu,
-    tag_names,
-    write_choice,
-)
-from dragoman.formats.model import Rejected
-from dragoman.formats.phrases import Phrase, make_note, make_phrase
+from dragoman.formats.icu.dialect import Dialect
+from dragoman.formats.icu.syntax import Argument, Choice, Parts, Quoting, escape, joined, walk, write_choice
+from dragoman.formats.phrases import Phrase, is_prose, make_note, make_phrase
 from dragoman.formats.plurals import Form, choose_source, known_forms, plural_forms
 from dragoman.formats.source import malformed
-from dragoman.formats.variables import Family, Syntax, Variable, has_prose, split_variables
+from dragoman.formats.variables import Family, Syntax, Variable, split_variables
 
 MAX_COMBINATIONS = 36
 """Choices that stand side by side multiply. Past this, each is translated apart and stands in as a variable."""
 MAX_SENTENCES = 1000
-
-
-@dataclass(frozen=True, slots=True)
-class IcuMessage:
-    """A parsed source message."""
-
-    source: str
-    parts: Parts
-    quoting: Quoting
-    is_arb: bool
-    source_language: str
-    context: str
-    line: int
-
-    def problem(self, translation: str) -> str | None:
-        """Why a person's translation would not work. They may choose their own branches and formats."""
-        try:
-            parts = parse_icu(translation, self.quoting)
-            check_persons_html(self.source, translation)
-        except IcuError as error:
-            return f"The translation is not a valid ICU message: {error}."
-        except Rejected as reason:
-            return str(reason)
-        before, after = list(_walk(self.parts)), {part.name for part in _walk(parts)}
-        if lost := {part.name for part in before if isinstance(part, Argument)} - after:
-            return f"The translation must keep {{{min(lost)}}}."
-        if invented := after - {part.name for part in before}:
-            return f"The translation has {{{min(invented)}}}, which its source does not."
-        return None
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,19 +60,23 @@ class _Sentence:
 class IcuPlan:
     """The units of one message in one locale, and the syntax to write around their translations."""
 
-    def __init__(self, message: IcuMessage, locale: str) -> None:
+    def __init__(self, parts: Parts, dialect: Dialect, locale: str, context: str, line: int) -> None:
         self.units: list[Phrase] = []
-        self._message = message
+        self._dialect = dialect
         self._locale = locale
+        self._context = context
+        self._line = line
         self._sentences = 0
         self._keeps_branches = True
-        self._is_compound = sum(isinstance(part, Choice) for part in _walk(message.parts)) > 1
-        self._root = self._plan(message.parts, (), "")
+        self._is_compound = sum(isinstance(part, Choice) for part in walk(parts)) > 1
+        self._root = self._plan(parts, (), "")
 
-    def write(self, translations: Sequence[str]) -> str:
-        if self._keeps_branches and all(unit.text == text for unit, text in zip(self.units, translations, strict=True)):
-            return self._message.source
-        return self._write(self._root, translations, tag_names(self._message.source))
+    def is_unchanged_by(self, translations: Sequence[str]) -> bool:
+        return self._keeps_branches and [unit.text for unit in self.units] == list(translations)
+
+    def write(self, translations: Sequence[str], tags: frozenset[str]) -> str:
+        """A `<` stays markup only if it starts one of `tags`."""
+        return self._write(self._root, translations, tags)
 
     def _write(self, node: _Fork | _Sentence, translations: Sequence[str], tags: frozenset[str]) -> str:
         if isinstance(node, _Fork):
@@ -124,7 +87,7 @@ class IcuPlan:
         pieces = re.split(f"({'|'.join(map(re.escape, node.variables))})", text) if node.variables else [text]
         for position, piece in enumerate(pieces):
             if position % 2 == 0:
-                pieces[position] = escape(piece, self._message.quoting, in_plural=node.in_plural, tags=tags)
+                pieces[position] = escape(piece, self._dialect.quoting, in_plural=node.in_plural, tags=tags)
             elif isinstance(variable := node.variables[piece], _Fork):
                 pieces[position] = self._write(variable, translations, tags)
             else:
@@ -142,7 +105,7 @@ class IcuPlan:
         return self._fork(choices[0], parts[:position], parts[position + 1 :], cases, within)
 
     def _can_spread(self, parts: Parts, choices: list[Choice], cases: tuple[_Case, ...]) -> bool:
-        if any(map(_is_pound, parts)) and (cases[-1].choice.offset or self._message.is_arb):
+        if any(map(_is_pound, parts)) and (cases[-1].choice.offset or self._dialect.is_arb):
             return False
         return len(choices) == 1 or self._combinations(parts) <= MAX_COMBINATIONS
 
@@ -170,31 +133,30 @@ class IcuPlan:
         ordinal, exact = choice.kind == "selectordinal", _exact_numbers(choice)
         cases = [_Case(choice, label, label, Form((number,), ordinal)) for number, label in exact.items()]
         counts = {label: bool(_counts(choice, label)) for label in choice.branches}
-        source_forms = known_forms(self._message.source_language, ordinal=ordinal)
+        source_forms = known_forms(self._dialect.source_language, ordinal=ordinal)
         for category, form in plural_forms(self._locale, ordinal=ordinal).items():
             twin = exact.get(form.numbers[0]) if form.is_single and not choice.offset else None
             if not twin or category in choice.branches:
                 cases.append(_Case(choice, category, choose_source(category, form, source_forms, counts), form))
-            elif not self._message.is_arb:  # Flutter takes `=1` and `one` for one branch, and warns of the second.
+            elif not self._dialect.is_arb:  # Flutter takes `=1` and `one` for one branch, and warns of the second.
                 cases.append(_Case(choice, category, twin, form))
         return cases
 
     def _sentence(self, parts: Parts, cases: tuple[_Case, ...], within: str) -> _Sentence:
-        message = self._message
         self._sentences += 1
         if self._sentences > MAX_SENTENCES:
             cause = f"An ICU message needs more than {MAX_SENTENCES} branches in {self._locale}."
-            raise malformed(cause, message.line, "Split it into several messages.")
+            raise malformed(cause, self._line, "Split it into several messages.")
         optional = _optional_counts(cases)
         names = _wire_names((*parts, *optional))
         text = "".join(part if isinstance(part, str) else names[part] for part in parts)
-        extra, forbidden = r"\#" if "#" in names.values() else "", "{}" if message.quoting is Quoting.NONE else ""
+        extra, forbidden = r"\#" if "#" in names.values() else "", "{}" if self._dialect.quoting is Quoting.NONE else ""
         free = tuple(Variable(names[it], Family.EXTRA if names[it] == "#" else Family.BRACE) for it in optional)
-        note = make_note(message.context, within, *(case.describe(self._is_compound) for case in cases))
+        note = make_note(self._context, within, *(case.describe(self._is_compound) for case in cases))
         phrase = make_phrase(
-            text, note, message.line, Syntax(braces=True, extra=extra, forbidden=forbidden), may_omit=free
+            text, note, self._line, Syntax(braces=True, extra=extra, forbidden=forbidden), may_omit=free
         )
-        index = len(self.units) if has_prose(text) else None
+        index = len(self.units) if is_prose(text) else None
         if index is not None:
             self.units.append(phrase)
         variables = {
@@ -204,15 +166,6 @@ class IcuPlan:
             for part, name in names.items()
         }
         return _Sentence(phrase, index, variables, in_plural=bool(cases) and cases[-1].choice.is_plural)
-
-
-def _walk(parts: Parts) -> Iterator[Argument | Choice]:
-    for part in parts:
-        if not isinstance(part, str):
-            yield part
-        if isinstance(part, Choice):
-            for branch in part.branches.values():
-                yield from _walk(branch)
 
 
 def _is_pound(part: object) -> TypeGuard[Argument]:

@@ -1,7 +1,7 @@
 """Reading and writing ICU messages."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 
@@ -41,7 +41,7 @@ class Choice:
 
 Parts = tuple[str | Argument | Choice, ...]
 
-CHOICE = re.compile(r"\{\s*+([^\s{},]++)\s*+,\s*+(plural|selectordinal|select)\s*+(?:,|(?=\}))")
+_CHOICE = re.compile(r"\{\s*+([^\s{},]++)\s*+,\s*+(plural|selectordinal|select)\s*+(?:,|(?=\}))")
 _OFFSET = re.compile(r"\s*+offset\s*+:\s*+(\d{1,9})")
 _LABEL = re.compile(r"\s*+([^\s{}]++)\s*+\{")
 _CLOSE = re.compile(r"\s*+\}")
@@ -58,6 +58,11 @@ _QUOTED = re.compile(r"'((?:[^']|'')*+)(?:'|\Z)")
 
 class IcuError(Exception):
     """A message is not valid ICU. Its text is a clause that says why."""
+
+
+def has_choice(text: str) -> bool:
+    """Whether there is a plural or a select. i18next's `{{n, plural}}` is none."""
+    return "{" in text and any(not text.endswith("{", 0, found.start()) for found in _CHOICE.finditer(text))
 
 
 def parse_icu(message: str, quoting: Quoting) -> Parts:
@@ -109,7 +114,7 @@ class _Parser:
         return None
 
     def _argument(self, depth: int) -> Argument | Choice:
-        if head := self._take(CHOICE):
+        if head := self._take(_CHOICE):
             return self._choice(head[1], head[2], depth)
         if found := self._take(_ARGUMENT):
             return Argument(found[1], found[0])
@@ -130,6 +135,15 @@ class _Parser:
         if "other" not in choice.branches:
             raise IcuError(f"the {kind} on {name} has no branch other")
         return choice
+
+
+def walk(parts: Parts) -> Iterator[Argument | Choice]:
+    for part in parts:
+        if not isinstance(part, str):
+            yield part
+        if isinstance(part, Choice):
+            for branch in part.branches.values():
+                yield from walk(branch)
 
 
 def joined(parts: Iterable[str | Argument | Choice]) -> Parts:

@@ -1,20 +1,25 @@
 """A catalog whose messages are the leaves of a tree."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from collections.abc import Collection as Among
 from dataclasses import dataclass
 
-from dragoman.config.locales import is_locale, language, normalise
+from dragoman.config.locales import normalise
 from dragoman.errors import Failure, FailureKind
+from dragoman.formats.icu.dialect import Dialect
 from dragoman.formats.model import Catalog, CatalogOutput, Entry, Message, Unit
 from dragoman.formats.phrases import accept_phrase, make_context
 from dragoman.formats.source import decode, malformed, unspliceable
-from dragoman.formats.tree.nodes import Collection, Member, Scalar, Tree
+from dragoman.formats.tree.nodes import Collection, Member, Tree
+from dragoman.formats.tree.roots import find_body, shared_name, sole_locale_key
 from dragoman.formats.tree.slots import Slot, SlotFinder, join_forms
-from dragoman.formats.tree.wording import Dialect, Fixed, Wording
+from dragoman.formats.tree.wording import Fixed, Wording, wording_of
 from dragoman.formats.tree.writer import Notation, Writer
 from dragoman.formats.variables import protected_spans
+
+_LISTED_ID = re.compile(r"\[\d+\]\.id")
 
 
 @dataclass(frozen=True)
@@ -30,15 +35,16 @@ class TreeCatalog(Catalog, Notation):
     def __init__(self, data: bytes, source_language: str) -> None:
         self._source_language = source_language
         self._tree = self._parse(decode(data))
-        self._locale_key = _locale_key(self._tree, source_language)
+        self._locale_key = self._find_locale_key(self._tree, source_language)
+        self._shared_name = shared_name(self._tree, self._locale_key)
         self.comments = {comment.text for comment in self._tree.comments}
-        self._body = _body(self._tree, self._locale_key)
+        self._body = find_body(self._tree, self._locale_key, self._shared_name)
         self._slots = self._find_slots(self._body, None)
-        texts = (scalar.value for slot in self._slots.values() for scalar in slot.scalars.values())
+        texts = (text for slot in self._slots.values() for text in slot.texts.values())
         dialect = self._dialect(texts)
         self._contexts = {key: make_context(slot.name, self._comment(slot)) for key, slot in self._slots.items()}
         self._wordings: dict[str, Wording] = {
-            key: Fixed() if self._is_opaque(key) else dialect.wording(slot, self._contexts[key])
+            key: Fixed() if self._is_opaque(key) else wording_of(slot, self._contexts[key], dialect)
             for key, slot in self._slots.items()
         }
 
@@ -53,8 +59,15 @@ class TreeCatalog(Catalog, Notation):
         """What the source tells translators about a message."""
 
     def _is_opaque(self, key: str) -> bool:
-        """Whether the value at a key is kept whole and never translated."""
-        return False
+        """Whether the value at a key is kept whole and never translated, as an `id` in a list of messages is."""
+        return key[0] == "[" and _LISTED_ID.fullmatch(key) is not None
+
+    def _has_groups(self) -> bool:
+        """Whether the program chooses among keys by a count."""
+        return True
+
+    def _find_locale_key(self, tree: Tree, locale: str) -> Member | None:
+        return sole_locale_key(tree, locale)
 
     def _localise(self, writer: Writer, locale: str, existing: TreeOutput | None) -> None:
         """Write the locale wherever the file names its own."""
@@ -79,7 +92,7 @@ class TreeCatalog(Catalog, Notation):
     def read(self, locale: str, data: bytes) -> TreeOutput:
         tree = self._parse(decode(data))
         locale_key = self._translated_locale_key(tree, locale)
-        body = _body(tree, locale_key)
+        body = find_body(tree, locale_key, self._shared_name)
         slots = self._find_slots(body, self._slots)
         entries = {key: self._entry(locale, slot) for key, slot in slots.items() if not self._is_empty(slot)}
         annotated = any(comment.text not in self.comments for comment in tree.comments)
@@ -125,34 +138,35 @@ class TreeCatalog(Catalog, Notation):
             raise malformed(f"The message {(lost or changed)[0]!r} does not read back as it was written.", None)
 
     def _find_slots(self, body: Collection | None, source: Mapping[str, Slot] | None) -> dict[str, Slot]:
-        finder = SlotFinder(self._source_language, self._is_opaque, source)
+        finder = SlotFinder(self._source_language, self._is_opaque, self._has_groups(), source)
         return {slot.key: slot for slot in finder.find(body)} if body else {}
 
     def _translated_locale_key(self, tree: Tree, locale: str) -> Member | None:
         if not self._locale_key:
             return None
-        found = _locale_key(tree, locale) or _locale_key(tree, self._source_language)
+        find = self._find_locale_key if self._shared_name else sole_locale_key
+        found = find(tree, locale) or find(tree, self._source_language)
         if not found and isinstance(tree.root, Collection) and tree.root.members:
             cause = f"The translation does not have {locale} as its one root key, as the source has its own locale."
             raise Failure(FailureKind.CONFLICT, cause, f"Put all of it under the key {locale}.", line=tree.root.line)
         return found
 
     def _entry(self, locale: str, slot: Slot) -> Entry:
-        source = self._slots.get(slot.key)
-        texts = {category: scalar.value for category, scalar in slot.scalars.items()}
-        # Where the source has text, a person's alias is the text that it names.
-        text = join_forms(texts) if texts and source and not source.is_alias else slot.text
-        is_checked = source and not source.is_alias and text != source.text
-        problem = self._wordings[slot.key].problem(locale, texts) if is_checked else None
-        return Entry(slot.key, text, problem=problem, line=slot.line)
+        source, text, problem = self._slots.get(slot.key), slot.text, None
+        if source and not source.is_alias:
+            if slot.is_alias and slot.texts:  # Where the source has text, a person's alias is the text that it names.
+                text = join_forms(slot.texts)
+            if text != source.text:
+                problem = self._wordings[slot.key].problem(locale, slot.texts)
+        return Entry(slot.key, text, "", problem, slot.line)
 
     def _is_empty(self, slot: Slot) -> bool:
         """Tools leave blanks for what is not translated yet. But a blank separator or unit is a choice."""
-        scalars = slot.scalars
-        if not scalars or not all(scalar.is_blank for scalar in scalars.values()):
-            return False
+        for scalar in slot.scalars.values():
+            if not scalar.is_blank:
+                return False
         source = self._slots[slot.key].text if slot.key in self._slots else ""
-        return not source or any(map(str.isalnum, source)) or bool(protected_spans(source))
+        return bool(slot.scalars) and (not source or any(map(str.isalnum, source)) or bool(protected_spans(source)))
 
 
 def _clash(cause: str) -> Failure:
@@ -161,22 +175,3 @@ def _clash(cause: str) -> Failure:
         f"People's entries that the source lacks do not fit beside its messages. {cause}",
         "Delete those entries from the translation, or add them to the source.",
     )
-
-
-def _locale_key(tree: Tree, locale: str) -> Member | None:
-    """The root's only key, if it names the locale's language and holds the messages."""
-    if not isinstance(tree.root, Collection) or len(tree.root.members) != 1:
-        return None
-    (member,) = tree.root.members.values()
-    name, value = str(member.name), member.value
-    holds_messages = isinstance(value, Collection) or (
-        isinstance(value, Scalar) and not value.is_text and value.is_blank
-    )
-    return member if holds_messages and is_locale(name) and language(name) == language(locale) else None
-
-
-def _body(tree: Tree, locale_key: Member | None) -> Collection | None:
-    node = locale_key.value if locale_key else tree.root
-    if isinstance(node, Scalar) and not node.is_blank:
-        raise malformed("The file holds a single value, not keys with messages.", node.line, "Exclude the file.")
-    return node if isinstance(node, Collection) else None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 
-from dragoman.formats.icu.syntax import CHOICE
+from dragoman.formats.icu.syntax import has_choice
 from dragoman.formats.plurals import CATEGORIES, known_forms
 from dragoman.formats.tree.nodes import Alias, Collection, Member, Node, Scalar, resolved
 
@@ -39,25 +39,21 @@ class Slot:
     """The member whose value is the message and nothing else. A group of suffixed keys has none."""
     scalars: dict[str, Scalar] = field(init=False)
     """Its values, unless it is a collection that is kept whole."""
+    texts: dict[str, str] = field(init=False)
+    text: str = field(init=False)
+    is_alias: bool = field(init=False)
 
     def __post_init__(self) -> None:
-        self.scalars = {
-            it: value for it, member in self.forms.items() if isinstance(value := resolved(member.value), Scalar)
-        }
+        self.scalars, self.texts = {}, {}
+        for category, member in self.forms.items():
+            if isinstance(value := resolved(member.value), Scalar):
+                self.scalars[category], self.texts[category] = value, value.value
+        self.text = node_text(self.forms[PLAIN].value) if self.stem is None else join_forms(self.texts)
+        self.is_alias = self.holder is not None and isinstance(self.holder.value, Alias)
 
     @property
     def line(self) -> int:
         return next(iter(self.forms.values())).line
-
-    @property
-    def text(self) -> str:
-        if self.stem is None:
-            return node_text(self.forms[PLAIN].value)
-        return join_forms({category: scalar.value for category, scalar in self.scalars.items()})
-
-    @property
-    def is_alias(self) -> bool:
-        return self.holder is not None and isinstance(self.holder.value, Alias)
 
     @property
     def is_ordinal(self) -> bool:
@@ -98,6 +94,7 @@ class SlotFinder:
     source_language: str
     is_opaque: Callable[[str], bool]
     """Whether the value at a key is kept whole and never translated."""
+    has_groups: bool
     source: Mapping[str, Slot] | None = None
     """When a translation is read, the source's slots, which tell what is a group."""
 
@@ -135,7 +132,7 @@ class SlotFinder:
 
     def _groups(self, parent: Collection, key: str) -> dict[str, dict[str, Member]]:
         candidates: dict[str, dict[str, Member]] = {}
-        for name, member in parent.members.items():
+        for name, member in parent.members.items() if self.has_groups else ():
             if isinstance(name, str) and name.endswith(CATEGORIES) and (found := _PLURAL_KEY.fullmatch(name)):
                 candidates.setdefault(found[1], {})[found[2]] = member
         return {stem: forms for stem, forms in candidates.items() if self._is_group(key, stem, forms)}
@@ -155,7 +152,7 @@ class SlotFinder:
         """`step_one`, `step_two` and `step_other` are no plural in English, nor is a lone `other: Other`."""
         values = [member.value for member in forms.values()]
         texts = [value.value for value in values if isinstance(value, Scalar) and value.is_text]
-        if "other" not in forms or len(texts) < len(values) or any(map(CHOICE.search, texts)):
+        if "other" not in forms or len(texts) < len(values) or any(map(has_choice, texts)):
             return False
         if any(map(_COUNT.search, texts)):
             return True

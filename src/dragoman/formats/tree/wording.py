@@ -1,28 +1,22 @@
 """What a slot's strings mean: the units that a locale needs, and the strings that their translations make."""
 
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from dragoman.formats.counted import CountedText
-from dragoman.formats.icu.sentences import IcuMessage, IcuPlan
-from dragoman.formats.icu.syntax import CHOICE, IcuError, Quoting, parse_icu, quoted_tag_names, tag_names
-from dragoman.formats.phrases import Phrase, find_problem, make_note, make_phrase
+from dragoman.formats.icu.dialect import Dialect
+from dragoman.formats.phrases import Phrase, find_problem, is_prose, make_note, make_phrase
 from dragoman.formats.plurals import CATEGORIES, Form, known_forms, plural_forms
-from dragoman.formats.source import malformed
 from dragoman.formats.tree.nodes import Scalar
 from dragoman.formats.tree.slots import PLAIN, Slot
-from dragoman.formats.variables import Syntax, has_prose, is_date_format, split_variables
+from dragoman.formats.variables import Syntax
+
+if TYPE_CHECKING:
+    from dragoman.formats.icu.message import IcuMessage
 
 _ZERO = Form((0,))
-_ARGUMENT = re.compile(r"\{\s*\w+\s*[,}]")
-_SOLE_CHOICE = re.compile(r"(?<!\{)" + CHOICE.pattern)
-_OTHER_BRACES = re.compile(r"[{%]\{")
-# vue-i18n and Python have arguments in single braces too, but an apostrophe before one is text there.
-_NOT_ICU = re.compile(r"[{%]\{|(?<!')'\{\w+\}|\{'|@[.:]\w|\} \| | \| \{|\{\}|\{\w*[:!]")
-_FLUTTER_ESCAPE = re.compile(r"\w''\w|'[{}]'")
-_WORD = re.compile(r"[^\W\d_]{2}|[^\x00-\x7f]")
+_ANY_PROGRAM = Syntax()
 
 
 class Wording(ABC):
@@ -51,44 +45,34 @@ class Fixed(Wording):
         return None
 
 
-@dataclass(frozen=True, slots=True)
 class _Plain(Wording):
-    phrase: Phrase
-    is_prose: bool
+    def __init__(self, scalar: Scalar, context: str) -> None:
+        self._phrase = make_phrase(scalar.value, make_note(context), scalar.line, _ANY_PROGRAM)
+        self._units = (self._phrase,) if is_prose(scalar.value) else ()
 
     def units(self, locale: str) -> Sequence[Phrase]:
-        return (self.phrase,) if self.is_prose else ()
+        return self._units
 
     def write(self, locale: str, translations: Sequence[str]) -> Mapping[str, str]:
-        return {PLAIN: self.phrase.restore(translations[0])} if self.is_prose else {}
+        return {PLAIN: self._phrase.restore(translations[0])} if self._units else {}
 
     def problem(self, locale: str, texts: Mapping[str, str]) -> str | None:
         # Rails lets a translator turn a string into plural forms, which then show the count.
-        return find_problem(self.phrase, texts[PLAIN]) if PLAIN in texts else None
+        return find_problem(self._phrase, texts[PLAIN]) if PLAIN in texts else None
 
 
 class _Icu(Wording):
-    def __init__(self, message: IcuMessage, *, is_guess: bool) -> None:
+    def __init__(self, message: "IcuMessage") -> None:
         self._message = message
-        self._is_guess = is_guess
-        self._plans: dict[str, IcuPlan] = {}
 
     def units(self, locale: str) -> Sequence[Phrase]:
-        return self._plan(locale).units
+        return self._message.units(locale)
 
     def write(self, locale: str, translations: Sequence[str]) -> Mapping[str, str]:
-        return {PLAIN: self._plan(locale).write(translations)}
+        return {PLAIN: self._message.write(locale, translations)}
 
     def problem(self, locale: str, texts: Mapping[str, str]) -> str | None:
-        problem = self._message.problem(texts[PLAIN]) if PLAIN in texts else None
-        if problem and self._is_guess:
-            return find_problem(make_phrase(self._message.source, "", 0, Syntax(braces=True)), texts[PLAIN])
-        return problem
-
-    def _plan(self, locale: str) -> IcuPlan:
-        if locale not in self._plans:
-            self._plans[locale] = IcuPlan(self._message, locale)
-        return self._plans[locale]
+        return self._message.problem(texts[PLAIN]) if PLAIN in texts else None
 
 
 class _Group(Wording):
@@ -96,16 +80,15 @@ class _Group(Wording):
         self._slot = slot
         self._context = context
         self._source_forms = known_forms(source_language, ordinal=slot.is_ordinal)
-        texts = {category: scalar.value for category, scalar in slot.scalars.items()}
-        self._text = CountedText(texts, self._source_forms, Syntax())
+        self._text = CountedText(slot.texts, self._source_forms, _ANY_PROGRAM)
 
     def units(self, locale: str) -> Sequence[Phrase]:
-        return [phrase for phrase in self._phrases(locale).values() if has_prose(phrase.text)]
+        return [phrase for phrase in self._phrases(locale).values() if is_prose(phrase.text)]
 
     def write(self, locale: str, translations: Sequence[str]) -> Mapping[str, str]:
         remaining = iter(translations)
         return {
-            category: phrase.restore(next(remaining) if has_prose(phrase.text) else phrase.text)
+            category: phrase.restore(next(remaining) if is_prose(phrase.text) else phrase.text)
             for category, phrase in self._phrases(locale).items()
         }
 
@@ -143,64 +126,11 @@ class _Group(Wording):
         return {category: forms[category] for category in CATEGORIES if category in forms}
 
 
-@dataclass(frozen=True)
-class Dialect:
-    """How a catalog's program reads its strings."""
-
-    source_language: str
-    quoting: Quoting
-    is_icu: bool
-    """Whether all strings are ICU. One that has a plural or a select always is."""
-    is_arb: bool = False
-    is_guess: bool = False
-    """Only `{name}` speaks for ICU, so a person's `l'{name}` may well be right."""
-
-    def wording(self, slot: Slot, context: str) -> Wording:
-        if slot.stem is not None:
-            return _Group(slot, context, self.source_language)
-        value = slot.forms[PLAIN].value
-        if not isinstance(value, Scalar) or not value.is_text:
-            return Fixed()
-        if message := self._icu_message(value, slot.name, context):
-            return _Icu(message, is_guess=self.is_guess)
-        return _Plain(make_phrase(value.value, make_note(context), value.line, Syntax()), _is_prose(value.value))
-
-    def _icu_message(self, scalar: Scalar, name: str, context: str) -> IcuMessage | None:
-        text = scalar.value
-        has_choice = _SOLE_CHOICE.search(text) is not None
-        if not has_choice and not (self.is_icu and _is_prose(text) and not _OTHER_BRACES.search(text)):
-            return None
-        try:
-            parts = parse_icu(text, self.quoting)
-        except IcuError as error:
-            if has_choice:
-                raise malformed(f"The message {name!r} is not valid ICU: {error}.", scalar.line) from None
-            return None
-        if "'<" in text and self.quoting is Quoting.NEEDED and (both := tag_names(text) & quoted_tag_names(text)):
-            cause = (
-                f"The message {name!r} has <{min(both)}> both as a tag and as quoted text, which look alike to a model."
-            )
-            raise malformed(cause, scalar.line, "Pass the quoted text in as an argument.")
-        return IcuMessage(text, parts, self.quoting, self.is_arb, self.source_language, context, scalar.line)
-
-
-def detect_dialect(texts: Iterable[str], source_language: str, *, is_arb: bool, braces_mean_icu: bool) -> Dialect:
-    """No file says whether it holds ICU, so its messages must."""
-    texts = list(texts)
-    if is_arb:
-        quoting = Quoting.ALWAYS if any(map(_FLUTTER_ESCAPE.search, texts)) else Quoting.NONE
-        return Dialect(source_language, quoting, is_icu=True, is_arb=True)
-    braced = [text for text in texts if "{" in text]
-    simple = [text for text in braced if not CHOICE.search(text)]
-    if len(simple) < len(braced):
-        return Dialect(source_language, Quoting.NEEDED, is_icu=not any(map(_OTHER_BRACES.search, simple)))
-    is_icu = braces_mean_icu and any(map(_ARGUMENT.search, simple)) and not any(map(_NOT_ICU.search, texts))
-    return Dialect(source_language, Quoting.NEEDED, is_icu, is_guess=True)
-
-
-def _is_prose(text: str) -> bool:
-    """A date format counts only if it has a word, which the `T` of `%dT%H` is not."""
-    if not has_prose(text):
-        return False
-    variables, rest = split_variables(text, Syntax())
-    return not is_date_format(variables) or _WORD.search(rest) is not None
+def wording_of(slot: Slot, context: str, dialect: Dialect) -> Wording:
+    if slot.stem is not None:
+        return _Group(slot, context, dialect.source_language)
+    value = slot.forms[PLAIN].value
+    if not isinstance(value, Scalar) or not value.is_text:
+        return Fixed()
+    message = dialect.message(value.value, slot.name, context, value.line)
+    return _Icu(message) if message else _Plain(value, context)

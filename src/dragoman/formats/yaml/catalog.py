@@ -5,17 +5,20 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
+from dragoman.formats.icu.dialect import Dialect, detect_dialect
 from dragoman.formats.source import NEWLINE, line_end
 from dragoman.formats.tree.catalog import TreeCatalog, TreeOutput
 from dragoman.formats.tree.layout import reindent
-from dragoman.formats.tree.nodes import Comment, Scalar, Tree
+from dragoman.formats.tree.nodes import Comment, Member, Scalar, Tree
+from dragoman.formats.tree.roots import shared_locale_key, sole_locale_key
 from dragoman.formats.tree.slots import Slot
-from dragoman.formats.tree.wording import Dialect, detect_dialect
 from dragoman.formats.yaml.comments import carry_comments
 from dragoman.formats.yaml.parser import parse_yaml
 from dragoman.formats.yaml.scalars import BLOCK_STYLES, header_comment, write_inline, write_scalar
 
 _NEXT_LINE = re.compile(r"(?:[ \t]*+[\r\n])++( *)")
+# Rails reads the words at these keys, and shows them to nobody.
+_RAILS_SETTINGS = (".date.order", ".format.round_mode", ".i18n.plural", ".i18n.transliterate")
 
 
 class YamlCatalog(TreeCatalog):
@@ -47,10 +50,18 @@ class YamlCatalog(TreeCatalog):
         return parse_yaml(text)
 
     def _dialect(self, texts: Iterable[str]) -> Dialect:
-        return detect_dialect(texts, self._source_language, is_arb=False, braces_mean_icu=False)
+        return detect_dialect(texts, self._source_language)
+
+    def _is_opaque(self, key: str) -> bool:
+        return f".{key}".endswith(_RAILS_SETTINGS) or super()._is_opaque(key)
+
+    def _find_locale_key(self, tree: Tree, locale: str) -> Member | None:
+        return sole_locale_key(tree, locale) or shared_locale_key(tree, locale)
 
     def _comment(self, slot: Slot) -> str:
         """The comments right above a message's key, and the one after it."""
+        if not self._tree.comments:
+            return ""
         line = slot.holder.line if slot.holder else slot.line
         found = [self._comments_by_line[line]] if line in self._comments_by_line else []
         while (above := self._comments_by_line.get(line := line - 1)) and not above.is_trailing:

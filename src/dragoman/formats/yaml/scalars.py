@@ -11,10 +11,11 @@ BLOCK_STYLES = ("|", ">")
 
 _BLOCK_HEADER = re.compile(r"[|>][-+0-9]*")
 _KEEPING_HEADER = re.compile(r"[|>][0-9]?\+")
-_UNPRINTABLE = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff"
-_NEEDS_ESCAPE = re.compile(f"[{_UNPRINTABLE}]")
-_ESCAPED = re.compile(f'["\\\\\t\n{_UNPRINTABLE}]')
-_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
+_UNPRINTABLE = frozenset((*map(chr, (*range(9), *range(11, 32), *range(127, 160))), *"\u2028\u2029\ufeff\ufffe\uffff"))
+_ESCAPES = str.maketrans(
+    {character: f"\\u{ord(character):04X}" for character in _UNPRINTABLE}
+    | {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
+)
 _NOT_PLAIN = re.compile(r"""^[-?:,\[\]{}#&*!|>'"%@`\s]|:\s|\s#|[:\s]\Z|[\t\n]""")
 _NOT_PLAIN_IN_FLOW = re.compile(r"[,\[\]{}:?]")
 # Ruby and YAML 1.2 see more numbers, times and booleans than PyYAML does.
@@ -40,7 +41,7 @@ def write_scalar(tree: Tree, site: Scalar, value: str) -> str:
 
 def write_inline(value: str, style: str, *, in_flow: bool) -> str:
     """A string on one line: plain or single-quoted if `style` asks for that and it is safe, else double-quoted."""
-    if style == '"' or "\n" in value or _NEEDS_ESCAPE.search(value):
+    if style == '"' or "\n" in value or _needs_escape(value):
         return _double_quoted(value)
     if style == "'":
         return "'" + value.replace("'", "''") + "'"
@@ -67,14 +68,18 @@ def _content_end(text: str, start: int, end: int) -> int:
 
 
 def _double_quoted(value: str) -> str:
-    return '"' + _ESCAPED.sub(lambda found: _ESCAPES.get(found[0]) or f"\\u{ord(found[0]):04X}", value) + '"'
+    return f'"{value.translate(_ESCAPES)}"'
+
+
+def _needs_escape(value: str) -> bool:
+    return not value.isprintable() and not _UNPRINTABLE.isdisjoint(value)
 
 
 def _block(tree: Tree, site: Scalar, value: str) -> str | None:
     """The block with its header and indentation as they are, if they can hold the value."""
     body, old_body = value.rstrip("\n"), site.value.rstrip("\n")
     indentation = _INDENTATION.search(tree.text, site.start, site.end)
-    if not indentation or len(value) - len(body) != len(site.value) - len(old_body) or _NEEDS_ESCAPE.search(body):
+    if not indentation or len(value) - len(body) != len(site.value) - len(old_body) or _needs_escape(body):
         return None
     if not body[:1].strip() or not old_body[:1].strip() or not body.rpartition("\n")[2].strip():
         return None
