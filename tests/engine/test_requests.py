@@ -27,9 +27,9 @@ def test_each_request_knows_its_document_and_says_nothing_twice(site):
     site.translate("--concurrency", "1")
 
     first, *later = site.provider.prompts
-    assert later
+    assert later and all('Headings above: ["`Boats`","Sails"]' in prompt for prompt in later)
     for prompt in site.provider.prompts:
-        assert [prompt.count(text) for text in ("Harbour", "Handbook", "Boats", "Sails", "Be formal.")] == [1] * 5
+        assert [prompt.count(text) for text in ("Harbour", "Handbook", "Sails", "Be formal.")] == [1] * 4
         assert '["crew"]' in prompt and '["Step"]' in prompt and "Anker" not in prompt and "Unused" not in prompt
     assert accented("ropes") not in first and all(accented("ropes") in prompt for prompt in later)
     assert len({exchange.body["messages"][0]["content"] for exchange in site.provider.served}) == 1
