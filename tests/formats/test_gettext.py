@@ -377,3 +377,9 @@ def test_an_earlier_plural_is_text_that_a_model_can_read():
     entry = 'msgid "cat"\nmsgid_plural "cats"\nmsgstr[0] "{}"\nmsgstr[1] "{}"\n'
     existing = po(entry.format("", "")).read("de", entry.format("Katze", "Katzen").encode())
     assert existing.entries["cat"].text == "form 1: Katze\nform 2: Katzen"
+
+
+def test_a_line_may_hold_several_strings():
+    catalog = po('msgid "Say " "\\"" "" "hi\\""\nmsgstr ""\n')
+    assert [unit.text for unit in units(catalog)] == ['Say "hi"']
+    msgfmt(translate(catalog))

@@ -279,3 +279,8 @@ def test_outer_spaces_stay_outside_icu_branches():
 def test_words_in_angle_brackets_are_prose_unless_they_are_markup():
     prose = ["<no name>", '<img src="cat.png" alt="A cat">']
     assert [unit.text for unit in units(js([*prose, "<br>", '<a href="/top"></a>', "<icon/>", "<0></0>"]))] == prose
+
+
+def test_other_among_other_choices_is_no_plural():
+    source = js({"tabs": {"all": "All ({{count}})", "other": "Other ({{count}})"}})
+    assert json.loads(translate(source, "ru")) == {"tabs": {"all": "ALL ({{count}})", "other": "OTHER ({{count}})"}}

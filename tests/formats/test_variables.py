@@ -180,3 +180,11 @@ def test_a_name_between_percent_signs_is_a_variable():
     assert accept_phrase(Unit(text="%name% has %count%"), "%count% hat %name%")
     with pytest.raises(Rejected, match="must keep %name%"):
         accept_phrase(Unit(text="Hello %name%"), "Salut %nom%")
+
+
+@pytest.mark.parametrize(
+    ("source", "reply"),
+    [("Usage: show <object> <link>", "Aufruf: show <Objekt> <Verweis>"), ("One {} for %s", "%s: ein {}")],
+)
+def test_command_line_help_is_not_mistaken_for_syntax(source, reply):
+    assert accept_phrase(Unit(text=source), reply) == reply

@@ -296,3 +296,18 @@ def test_the_settings_of_rails_are_not_prose():
     """)
     assert [unit.text for unit in units(source)] == ["Sunday", "Order"]
     assert "[day, month, year]" in translate(source, existing="de:\n  date: {order: [day, month, year]}\n")
+
+
+@pytest.mark.parametrize(("locale", "forms"), [("ru", ["one", "few", "many", "other"]), ("ja", ["other"])])
+def test_forms_may_be_aliases_or_have_symbols_as_keys(locale, forms):
+    source = yml("""
+        en:
+          flock: &sheep "%{count} sheep"
+          aliased: {one: *sheep, other: *sheep}
+          symbols:
+            :one: "%{count} cat"
+            :other: "%{count} cats"
+    """)
+    output = yaml.safe_load(translate(source, locale))[locale]
+    assert output["aliased"] == dict.fromkeys(forms, "%{count} SHEEP")
+    assert list(output["symbols"]) == [f":{form}" for form in forms]

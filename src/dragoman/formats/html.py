@@ -6,10 +6,10 @@ from collections import Counter
 from dragoman.formats.model import Rejected
 from dragoman.formats.variables import HTML_TAG
 
-# Alone, these are markup. Any other lone `<word>`, such as `<unknown>`, is prose.
+# Alone, these are markup. Any other lone `<word>`, such as `<unknown>` or `<link>`, is prose.
 _ELEMENT = re.compile(
-    r"<(?:a|b|br|button|code|div|em|embed|form|h[1-6]|hr|i|iframe|img|input|kbd|li|link|meta|object|ol|p|pre|script"
-    r"|small|span|strong|style|sub|sup|svg|table|td|textarea|th|tr|u|ul|wbr)\s*>",
+    r"<(?:a|b|br|button|code|div|em|embed|h[1-6]|hr|i|iframe|img|kbd|li|ol|p|pre|script"
+    r"|small|span|strong|style|sub|sup|svg|td|textarea|th|tr|u|ul|wbr)\s*>",
     re.IGNORECASE,
 )
 _NAME = re.compile(r"[^\s</>]+")

@@ -153,11 +153,13 @@ def _check_presence(phrase: Phrase, wanted: list[Variable], found: list[Variable
 
 def _check_order(phrase: Phrase, wanted: list[Variable], found: list[Variable]) -> None:
     """Unnumbered variables take the arguments in turn, so only the last can be left out or added."""
-    before, after, omitted, added = (
-        [it.text for it in group if it.is_unnumbered] for group in (wanted, found, phrase.may_omit, phrase.may_add)
-    )
-    if before != after and before != after + omitted and after != before + added:
-        raise Rejected(f"The translation must have exactly {', '.join(before + added)}, in this order.")
+    groups = (wanted, found, phrase.may_omit, phrase.may_add)
+    for family in (Family.PRINTF, Family.BRACE):
+        before, after, omitted, added = (
+            [it.text for it in group if it.family is family and it.is_unnumbered] for group in groups
+        )
+        if before != after and before != after + omitted and after != before + added:
+            raise Rejected(f"The translation must have exactly {', '.join(before + added)}, in this order.")
 
 
 def _in_argument_order(found: list[Variable]) -> list[Variable]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
 from dragoman.errors import Failure, FailureKind
@@ -68,7 +69,7 @@ def line_start(text: str, position: int) -> int:
 def splice(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = None) -> str:
     """`text[start:end]` with edits that do not overlap. Insertions at one place keep their order."""
     pieces: list[str] = []
-    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
+    for edit in sorted(edits, key=attrgetter("start", "end")):
         pieces += (text[start : edit.start], edit.text)
         start = edit.end
     return "".join((*pieces, text[start:end]))

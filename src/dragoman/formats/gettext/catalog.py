@@ -68,8 +68,13 @@ class GettextCatalog(Catalog):
         effective = rule or (locale_rule(locale) if self._has_plurals else None)
         entries = {key: self._entry(entry, effective) for key, entry in by_key.items() if entry.is_translated}
         has_remarks = any(line not in self.comments for line in file.translator_comments())
-        has_leftovers = bool(file.obsolete) or any(map(_is_fuzzy_text, file.entries.values()))
-        return PoOutput(data, entries, file, by_key, rule, annotated=has_remarks or has_leftovers)
+        fuzzy = {
+            key: Entry(key, joined_texts(entry), line=entry.line)
+            for key, entry in file.entries.items()
+            if _is_fuzzy_text(entry)
+        }
+        annotated = has_remarks or bool(file.obsolete or fuzzy)
+        return PoOutput(data, entries, file, by_key, rule, annotated=annotated, fuzzy=fuzzy)
 
     def render(
         self,

@@ -14,8 +14,10 @@ WIDTH = 79
 _HEADER = re.compile(rb'^msgid ""\s*+msgstr((?:\s*+"[^\r\n]*+)++)', re.MULTILINE)
 _STRING_BREAK = re.compile(rb'"[ \t]*+[\r\n]\s*+"')
 _CHARSET = re.compile(rb"charset=([\w.:-]+)", re.IGNORECASE)
-_LINE = re.compile(r'(msgctxt|msgid_plural|msgid|msgstr(?:\[\s*(\d{1,3})\s*\])?)?\s*+(?:"((?:[^"\\]++|\\.)*+)")?')
-_ESCAPE = re.compile(r"((?:\\[0-7]{1,3}|\\x[0-9A-Fa-f]{1,2})+)|\\(.)")
+_KEYWORD = r"(msgctxt|msgid_plural|msgid|msgstr(?:\[\s*(\d{1,3})\s*\])?)"
+# Several strings on one line are taken as one, with their inner quotes.
+_LINE = re.compile(_KEYWORD + r'?\s*+(?:"((?:[^"\\]++|\\.|"\s*+")*+)")?')
+_ESCAPE = re.compile(r"((?:\\[0-7]{1,3}|\\x[0-9A-Fa-f]{1,2})+)|\\(.)|\"\s*+\"")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v", '"': '"', "\\": "\\"}
 _ESCAPED = str.maketrans({character: f"\\{letter}" for letter, character in _ESCAPES.items()})
 _FOLLOWERS = {
@@ -174,7 +176,7 @@ class _Parser:
             keyword, index, string = found.groups("")
             if index:
                 keyword = f"msgstr[{int(index)}]"
-            if "\\" in string:
+            if "\\" in string or '"' in string:
                 string = _ESCAPE.sub(partial(self._unescape, number), string)
                 if self._charset != "UTF-8":  # Its escapes may be bytes of a charset that the output does not have.
                     line = f"{keyword} {quote(string)}".lstrip()
@@ -183,7 +185,7 @@ class _Parser:
     def _unescape(self, number: int, escape: re.Match[str]) -> str:
         try:
             if not escape[1]:
-                return _ESCAPES[escape[2]]
+                return _ESCAPES[escape[2]] if escape[2] else ""
             codes = escape[1].split("\\")[1:]
             return bytes(int(code[1:], 16) if code[0] == "x" else int(code, 8) for code in codes).decode(self._charset)
         except (KeyError, ValueError):

@@ -11,7 +11,7 @@ from dragoman.formats.icu.syntax import has_choice
 from dragoman.formats.plurals import CATEGORIES, known_forms
 from dragoman.formats.tree.nodes import Alias, Collection, Member, Node, Scalar, resolved
 
-_PLURAL_KEY = re.compile(rf"(.+_|)({'|'.join(CATEGORIES)})")
+_PLURAL_KEY = re.compile(rf"(.+_|:|)({'|'.join(CATEGORIES)})")
 _COUNT = re.compile(r"[{<(][\s-]*count\b")
 PLAIN = ""
 """The category of a message that is not a plural."""
@@ -34,7 +34,7 @@ class Slot:
     forms: dict[str, Member]
     """Members of `parent`, by category."""
     stem: str | None = None
-    """What a group's keys have before their category: `item_`, `place_ordinal_` or nothing."""
+    """What a group's keys have before their category: `item_`, `place_ordinal_`, a symbol's colon or nothing."""
     holder: Member | None = None
     """The member whose value is the message and nothing else. A group of suffixed keys has none."""
     scalars: dict[str, Scalar] = field(init=False)
@@ -135,6 +135,9 @@ class SlotFinder:
         for name, member in parent.members.items() if self.has_groups else ():
             if isinstance(name, str) and name.endswith(CATEGORIES) and (found := _PLURAL_KEY.fullmatch(name)):
                 candidates.setdefault(found[1], {})[found[2]] = member
+        # Beside `all` and `new`, `other` is a choice, though it may show a count.
+        if len(candidates.get("", ())) == 1 < len(parent.members):
+            del candidates[""]
         return {stem: forms for stem, forms in candidates.items() if self._is_group(key, stem, forms)}
 
     def _is_group(self, key: str, stem: str, forms: dict[str, Member]) -> bool:
@@ -150,7 +153,7 @@ class SlotFinder:
 
     def _reads_as_plural(self, stem: str, forms: dict[str, Member]) -> bool:
         """`step_one`, `step_two` and `step_other` are no plural in English, nor is a lone `other: Other`."""
-        values = [member.value for member in forms.values()]
+        values = [resolved(member.value) for member in forms.values()]
         texts = [value.value for value in values if isinstance(value, Scalar) and value.is_text]
         if "other" not in forms or len(texts) < len(values) or any(map(has_choice, texts)):
             return False

@@ -108,7 +108,7 @@ class _Group(Wording):
 
     def _is_needed(self, category: str, form: Form, locale: str) -> bool:
         """Rails falls back on `other`, and i18next on the source language. Nobody misses a form for millions."""
-        if not self._slot.stem:
+        if self._slot.stem in ("", ":"):
             return category == "other" and len(form.numbers) > 1
         is_everyday = isinstance(form.numbers[0], int) and form.numbers[0] < 1000
         return is_everyday and category in plural_forms(locale, ordinal=self._slot.is_ordinal)
@@ -119,7 +119,9 @@ class _Group(Wording):
 
     def _forms(self, locale: str) -> dict[str, Form]:
         """The locale's forms, with the source's `zero` and any form that an alias may name."""
-        forms = {it: self._source_forms.get(it, _ZERO) for it, scalar in self._slot.scalars.items() if scalar.anchor}
+        values = ((category, member.value) for category, member in self._slot.forms.items())
+        anchored = (category for category, value in values if isinstance(value, Scalar) and value.anchor)
+        forms = {category: self._source_forms.get(category, _ZERO) for category in anchored}
         if "zero" in self._slot.forms:
             forms["zero"] = _ZERO
         forms |= plural_forms(locale, ordinal=self._slot.is_ordinal)

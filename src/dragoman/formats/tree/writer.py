@@ -60,7 +60,8 @@ class Writer:
     def fill(self, slot: Slot, values: Mapping[str, str | Scalar]) -> None:
         """Give a message exactly these forms."""
         sites = slot.scalars
-        for category, site in sites.items():
+        for category in sites:
+            site = _site(slot, category)
             if category in values:
                 self.put(site, values[category])
             elif not site.anchor:
@@ -126,7 +127,7 @@ class Writer:
 
     def _new_form(self, slot: Slot, category: str, value: str | Scalar) -> str:
         """A member written as the group's `other` is."""
-        model, site = slot.forms["other"], slot.scalars["other"]
+        model, site = slot.forms["other"], _site(slot, "other")
         key, text = model.key or site, self._tree.text
         before, found, after = text[key.start : key.end].rpartition("other")
         name = before + category + after if found else self._notation.quote(f"{slot.stem}{category}")
@@ -153,6 +154,12 @@ class Writer:
         yield from rearrange(self._origin, parent, {it for it in parent.members.values() if it not in kept}, {})
         for inner in kept:
             yield from self._pruning(inner, leading)
+
+
+def _site(slot: Slot, category: str) -> Scalar:
+    """Where a form is written. One that is an alias gets a string of its own, since its words may differ."""
+    value = slot.forms[category].value
+    return value if isinstance(value, Scalar) else Scalar(value.start, value.end, value.line, "*", is_text=False)
 
 
 def _members_to_keep(parent: Collection, leading: Mapping[Member, bool]) -> set[Member]:

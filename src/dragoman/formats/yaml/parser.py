@@ -73,8 +73,8 @@ class _Builder:
     def take(self, event: Any) -> None:
         start, end = event.start_mark.index + self._offset, event.end_mark.index + self._offset
         line = event.start_mark.line + 1
-        if isinstance(event, yaml.NodeEvent):
-            self._begin_member(start)
+        if self._open and not self._open[-1].key and isinstance(event, yaml.NodeEvent):
+            self._begin_member(self._open[-1], start)
         if isinstance(event, yaml.ScalarEvent):
             self._scalar(event, start, end, line)
         elif isinstance(event, yaml.CollectionStartEvent):
@@ -102,9 +102,7 @@ class _Builder:
             self.comments.append(Comment(found.start(), line, found[0].rstrip(), bool(before.strip())))
         self._scanned = until
 
-    def _begin_member(self, start: int) -> None:
-        if not self._open or (parent := self._open[-1]).key:
-            return
+    def _begin_member(self, parent: _Open, start: int) -> None:
         if not parent.node.is_flow and not parent.node.is_map:
             start = self._after_properties(parent.last_end)
         parent.member_start = start
@@ -116,18 +114,20 @@ class _Builder:
         return found.end() if found else position
 
     def _scalar(self, event: Any, start: int, end: int, line: int) -> None:
-        if event.anchor or event.tag:
+        value, style, anchor, tag = event.value, event.style, event.anchor or "", event.tag
+        if anchor or tag:
             start = self._after_properties(start, end)
-        is_block = event.style in BLOCK_STYLES
-        self.note_comments(line_end(self._text, start) if is_block else start)
-        if is_block:
+        if style in BLOCK_STYLES:
+            self.note_comments(line_end(self._text, start))
             end = block_end(self._text, start, end)
+        elif "#" in self._text[self._scanned : start]:
+            self.note_comments(start)
         self._scanned = end
-        is_text = event.tag in _TEXT_TAGS if event.tag else bool(event.style) or reads_as_text(event.value)
+        is_text = tag in _TEXT_TAGS if tag else bool(style) or reads_as_text(value)
         indent = self._open[-1].indent if self._open else 0
-        size = _NODE_SIZE + len(event.value)
+        size = _NODE_SIZE + len(value)
         self._size += size
-        self._finish(Scalar(start, end, line, event.value, is_text, event.style, event.anchor or "", indent), size, 0)
+        self._finish(Scalar(start, end, line, value, is_text, style, anchor, indent), size, 0)
 
     def _alias(self, name: str, start: int, end: int, line: int) -> None:
         if name not in self._anchors:
@@ -148,7 +148,8 @@ class _Builder:
             self.root = node
             return
         parent = self._open[-1]
-        parent.height = max(parent.height, height + 1)
+        if height:
+            parent.height = max(parent.height, height + 1)
         parent.last_end = node.end
         if not parent.node.is_map:
             parent.node.add(Member(parent.member_start, len(parent.node.members), None, node))

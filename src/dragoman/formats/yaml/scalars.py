@@ -25,8 +25,9 @@ _INDENTATION = re.compile(r"[\r\n]( *)[^ \r\n]")
 
 def reads_as_text(plain: str) -> bool:
     """Whether an unquoted scalar is a string, and not a number, a boolean, null, a date or a Ruby symbol."""
-    if resolvers := Resolver.yaml_implicit_resolvers.get(plain[:1]):
-        return not any(pattern.match(plain) for _, pattern in resolvers)
+    for _, pattern in Resolver.yaml_implicit_resolvers.get(plain[:1], ()):
+        if pattern.match(plain):
+            return False
     return not plain.startswith(":")
 
 
