@@ -1,9 +1,11 @@
 """Reuse and people's work in catalogs."""
 
 import json
+import subprocess
 
 import pytest
 
+from tests.support.programs import require
 from tests.support.provider import accented
 
 SOURCE, TARGET = "docs/app.json", "out/de/app.json"
@@ -164,3 +166,64 @@ def test_branches_that_changed_other_messages_merge_at_no_cost(app):
 
     assert app.translate() == []
     assert app.report("status")["coverage"]["de"]["edited"] == 0
+
+
+def test_a_retired_entry_is_stale_when_its_key_returns_with_other_text(app):
+    change(app, TARGET, open="Öffnen")
+    change(app, SOURCE, open=None)
+    app.translate()
+    app.commit()
+    change(app, SOURCE, open="Delete all")
+
+    assert app.translate() == ["Delete all"]
+
+
+def test_a_persons_entry_follows_its_renamed_key(app):
+    change(app, TARGET, open="Öffnen")
+    app.edit(SOURCE, '"open"', '"launch"')
+
+    assert app.translate() == []
+    assert german(app)["launch"] == "Öffnen" and "open" not in german(app)
+
+
+def test_a_list_that_grew_in_both_files_keeps_each_translation_at_its_item(app):
+    steps = ["Nulltens", *german(app)["steps"]]
+    change(app, SOURCE, steps=["Zeroth", "First", "Second"])
+    change(app, TARGET, steps=steps)
+    app.commit()
+
+    assert app.translate() == []
+    assert german(app)["steps"] == steps
+    assert {"First", "Second"} <= set(app.translate("--refresh"))
+
+
+def test_a_changed_text_that_a_tool_copied_into_the_translation_is_missing(app):
+    for path in (SOURCE, TARGET):
+        change(app, path, open="Open it")
+    app.commit()
+
+    assert app.translate() == ["Open it"]
+
+
+@pytest.mark.parametrize("edits", [{}, {"open": "Öffnen"}])
+def test_a_deleted_source_takes_a_reformatted_translation_along_but_not_an_edited_one(app, edits):
+    app.write(TARGET, json.dumps(german(app) | edits, indent=4))
+    app.git("rm", SOURCE)
+    app.commit()
+
+    app.translate()
+
+    assert app.exists(TARGET) == bool(edits)
+
+
+@pytest.mark.parametrize("wording", ["Datei speichern", accented("Save the file")])
+def test_what_msgmerge_made_fuzzy_is_the_reference(gettext, wording):
+    gettext.edit("out/de/app.po", accented("Save the file"), wording)
+    gettext.edit("docs/app.pot", "Save the file", "Save this file")
+    subprocess.run(
+        [require("msgmerge"), "-qU", "--backup=none", "out/de/app.po", "docs/app.pot"], cwd=gettext.root, check=True
+    )
+
+    assert gettext.translate() == ["Save this file"]
+    assert wording in gettext.provider.prompts[0]
+    assert ("marked fuzzy" in gettext.printed) == (wording == "Datei speichern")

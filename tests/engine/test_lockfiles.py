@@ -180,6 +180,45 @@ def test_two_peoples_edits_of_one_passage_do_not_merge(translated):
         merge_versions(site.root, load_project(site.root).items[0], *versions(site, "main", "right", "left"))
 
 
+def test_edits_of_neighbours_on_two_branches_stay_at_their_units(translated):
+    site = translated
+    site.commit()
+    branch(site, "left", (TARGET, accented("One"), "Eins"))
+    branch(site, "right", (SOURCE, "Two", "Three"))
+    site.edit(TARGET, accented("Three"), "Drei")
+    site.commit()
+
+    merged = merge_versions(site.root, load_project(site.root).items[0], *versions(site, "main", "right", "left"))
+
+    site.write(TARGET, merged.output)
+    site.write(LOCK, merged.lock)
+    assert site.translate() == []
+    assert "- Eins\n- Drei\n" in site.read(TARGET)
+
+
+def test_an_edit_after_a_merge_belongs_to_the_merged_source(translated):
+    site = translated
+    site.write(SOURCE, "First thing.\n\nLast thing.\n")
+    site.translate()
+    site.commit()
+    branch(site, "left", (SOURCE, "First thing", "Early thing"))
+    branch(site, "right", (SOURCE, "Last thing", "Final thing"))
+    site.git("merge", "left")
+    site.edit(TARGET, accented("Early thing"), "Frühe Sache")
+
+    assert site.translate() == []
+    assert site.read(TARGET) == f"Frühe Sache.\n\n{accented('Final thing.')}\n"
+
+
+def test_a_first_run_in_parts_adopts_every_part(site):
+    for name in ("one", "two"):
+        site.write(f"docs/{name}.md", PAGE)
+        site.write(f"out/de/{name}.md", GERMAN)
+
+    assert site.translate("docs/one.md") == site.translate() == []
+    site.call("check")
+
+
 def test_a_lockfile_holds_no_text(translated):
     rows = translated.read(LOCK).partition("\n\n")[2]
 

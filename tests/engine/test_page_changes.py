@@ -176,3 +176,34 @@ def test_drafts_are_redone_by_a_real_model_and_replace_nothing(site):
     assert "--force" in site.printed and accented("Last words.") in site.read(TARGET)
     site.translate("--model", "pseudo", "--force")
     assert accented("Keep a backup") not in site.read(TARGET)
+
+
+@pytest.mark.parametrize("moved_by_hand", [False, True])
+def test_a_changed_target_template_moves_the_translation(site, moved_by_hand):
+    site.edit(TARGET, accented("Keep a backup"), "Sichern Sie")
+    expected = site.read(TARGET)
+    site.configure(sources={"docs/**/*": "i18n/{locale}/{relpath}"})
+    if moved_by_hand:
+        site.git("mv", "out", "i18n")
+
+    assert site.translate() == []
+    assert site.read("i18n/de/page.md") == expected and not site.exists(TARGET)
+    site.assert_settled()
+
+
+def test_a_renamed_source_that_cannot_be_read_keeps_its_translation_until_it_can(site):
+    site.git("mv", SOURCE, "docs/renamed.md")
+    site.write("docs/renamed.md", PAGE.encode() + b"\xff")
+    site.translate(status=1)
+    site.write("docs/renamed.md", PAGE)
+
+    assert site.translate() == []
+
+
+@pytest.mark.parametrize("shortcode", ['{{< relref "/page" >}}', '{{% ref "page.md" %}}'])
+def test_a_fragment_after_a_shortcode_pins_the_anchor(site, shortcode):
+    site.write("docs/other.md", f"[There]({shortcode}#install-the-tool)\n")
+
+    site.translate()
+
+    assert "install-the-tool" in site.read(TARGET)

@@ -205,3 +205,134 @@ def test_a_translation_with_merge_markers_is_a_conflict(site):
 
     assert site.state(TARGET) == "conflict"
     site.translate("--adopt", status=1)
+
+
+LONG = [f"{name} is a paragraph of some length, and it ends with {name}." for name in ("Alpha", "Beta", "Gamma")]
+
+
+@pytest.fixture
+def prose(site):
+    site.write(SOURCE, "\n\n".join(LONG) + "\n")
+    site.translate()
+    site.commit()
+    return site
+
+
+def test_a_review_of_every_paragraph_with_a_note_is_no_conflict(prose):
+    reviewed = [accented(text.replace("some", "MUCH")) for text in LONG]
+    prose.write(TARGET, "\n\n".join([*reviewed[:2], "Anmerkung.", reviewed[2]]) + "\n")
+    prose.commit()
+    prose.edit(SOURCE, "with Beta", "on Beta")
+
+    assert len(prose.translate()) == 1
+    expected = [reviewed[0], accented(LONG[1].replace("with", "on")), "Anmerkung.", reviewed[2]]
+    assert prose.read(TARGET) == "\n\n".join(expected) + "\n"
+
+
+def test_a_deletion_and_a_note_do_not_shift_the_edit_between_them(prose):
+    beta = accented(LONG[1].replace("some", "MUCH"))
+    prose.write(TARGET, f"{beta}\n\nAnmerkung.\n\n{accented(LONG[2])}\n")
+    prose.commit()
+    prose.edit(SOURCE, "with Alpha", "on Alpha")
+
+    prose.translate()
+
+    assert f"\n\n{beta}\n\nAnmerkung.\n" in prose.read(TARGET)
+
+
+def test_half_a_paragraph_that_became_a_list_is_no_note(prose):
+    prose.edit(TARGET, accented("length, and it ends with Beta"), accented("length:\n\n- and it ends with Beta"))
+    prose.commit()
+    prose.edit(SOURCE, "with Beta", "on Beta")
+
+    assert prose.state(TARGET) == "conflict"
+
+
+def test_a_note_stays_below_a_list_whose_last_item_moves_up(site):
+    site.edit(SOURCE, "a colour\n", "a colour\n- Wait\n")
+    site.translate()
+    site.edit(TARGET, accented("- Wait\n"), accented("- Wait\n") + "\nAnmerkung.\n")
+    site.edit(
+        SOURCE, "- Open the settings\n- Choose a colour\n- Wait", "- Wait\n- Open the settings\n- Choose a colour"
+    )
+
+    assert site.translate() == []
+    assert f"- {COLOUR}\n\nAnmerkung.\n" in site.read(TARGET)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("example.com/guide", "example.org/manual"),
+        ("setup --all\n", "setup --all\nsetup --more\n"),
+        (f"> Keep a backup\n\n{CODE}", f"{CODE}> Keep a backup\n\n"),
+    ],
+)
+def test_the_same_change_to_both_files_is_nobodys_work(site, old, new):
+    site.edit(SOURCE, old, new)
+    site.edit(TARGET, *(text.replace("Keep a backup", BACKUP) for text in (old, new)))
+    expected = site.read(TARGET)
+
+    assert site.translate() == []
+    assert site.read(TARGET) == expected
+    assert site.report("status")["coverage"]["de"]["edited"] == 0
+
+
+def test_a_translation_committed_with_its_source_may_be_corrected_later(site):
+    site.edit(SOURCE, "a backup", "two backups")
+    site.edit(TARGET, BACKUP, "Sichern Sie zweimahl")
+    site.commit()
+    site.edit(TARGET, "zweimahl", "zweimal")
+
+    assert site.translate() == []
+
+
+UNFORMATTED = "---\ntitle: My tool\n---\n\nSee [Docs][^1].\n\n[^1]: More here.\n\n[Docs]: /a\n\nThe end.\n"
+
+
+@pytest.mark.parametrize(
+    "formatted",
+    [
+        "---\ntitle:\n  My tool\n---\n\nSee [Docs][^1].\n\n[^1]:\n    More here.\n\n[Docs]:\n  /a\n\nThe end.\n",
+        "---\ntitle: My tool\n---\n\nSee [Docs][^1].\n\nThe end.\n\n[^1]: More here.\n\n[docs]: /a\n",
+    ],
+    ids=["wrapped", "definitions last"],
+)
+@pytest.mark.parametrize("source_too", [False, True])
+def test_what_a_formatter_does_is_nobodys_work(site, formatted, source_too):
+    site.provider.translate = lambda text: text.replace("e", "ė")
+    site.configure(frontmatter="translate")
+    site.write(SOURCE, UNFORMATTED)
+    site.translate()
+    expected = formatted.replace("e", "ė").replace("titlė", "title")
+    site.write(TARGET, expected)
+    site.write(SOURCE, formatted if source_too else UNFORMATTED)
+    site.call("check")
+
+    site.edit(SOURCE, "More here", "Less here")
+    assert site.translate() == ["Less here."]
+    assert site.read(TARGET) == expected.replace("Morė", "Lėss")
+    assert site.report("status")["coverage"]["de"]["edited"] == 0
+    site.assert_settled()
+
+
+def test_a_new_line_of_code_is_indented_as_the_formatter_did_its_neighbours(site):
+    site.write(SOURCE, "- Run\n\n  ```\n  if a:\n  ```\n")
+    site.translate()
+    site.write(TARGET, f"-   {accented('Run')}\n\n    ```\n    if a:\n    ```\n")
+    site.edit(SOURCE, "a:\n", "a:\n    b()\n")
+
+    site.translate()
+
+    assert "\n    if a:\n      b()\n    ```" in site.read(TARGET)
+
+
+def test_front_matter_that_is_translated_from_now_on_keeps_a_persons_fields(site):
+    site.edit(SOURCE, "# Install", "---\ntitle: The tool\ndescription: What it does\n---\n\n# Install")
+    site.translate()
+    site.edit(TARGET, "The tool", "Das Werkzeug")
+    site.configure(frontmatter="translate")
+
+    assert site.translate() == ["What it does"]
+    assert "title: Das Werkzeug\n" in site.read(TARGET) and "person" not in site.printed
+    site.assert_settled()

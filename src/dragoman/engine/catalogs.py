@@ -7,7 +7,7 @@ from functools import cached_property
 from dragoman.config.model import Item
 from dragoman.engine.digests import digest
 from dragoman.engine.lockfile import Flag, Lock, Origin
-from dragoman.engine.messages import Existing, Row, comment_row, decode, match_up, reconcile, reworded
+from dragoman.engine.messages import Existing, Row, comment_row, decode, fuzzy_entries, match_up, reconcile, reworded
 from dragoman.engine.plan import (
     Assembled,
     Need,
@@ -125,7 +125,9 @@ class CatalogPlanner(Planner):
         found = match_up(self._wanted, existing)
         used = {match.entry.key for match in found.values()}
         gone = [match for key, match in existing.items() if key not in used]
-        earlier = reworded([message for key, message in self._messages.items() if key not in found], gone) | found
+        new = [message for key, message in self._messages.items() if key not in found]
+        doubtful = fuzzy_entries(output, prior.lock.rows)
+        earlier = reworded(new, gone) | doubtful | found
         referenced = []
         for key, message in self._messages.items():
             match = found.get(key)
@@ -135,18 +137,20 @@ class CatalogPlanner(Planner):
                 continue
             reference = earlier.get(key) if verdict is Verdict.REVISE else None
             plan.ask(message, self._new_row(key, policy), reference, match)
-            referenced += [key] if reference and reference.origin is Origin.PERSON else []
-        peoples = [match for match in gone if match.origin is Origin.PERSON]
+            if reference and reference.origin is Origin.PERSON:
+                referenced.append(key)
         # In a list, the key of an item that went away may now be another item's.
-        overwritten = [match for match in peoples if match.entry.key in self._messages]
+        overwritten = [match for match in gone if match.origin is Origin.PERSON and match.entry.key in self._messages]
         self._require_held(prior, [*(found[key] for key in referenced if key in found), *overwritten])
-        plan.notes += displacement_notes(len(referenced), len(overwritten))
-        for match in peoples:
-            if match.entry.key not in self._messages:
+        fuzzy = sum(earlier[key] is doubtful.get(key) for key in referenced)
+        plan.notes += displacement_notes(len(referenced) - fuzzy, len(overwritten), fuzzy)
+        for match in gone:
+            if match.origin is Origin.PERSON and match.entry.key not in self._messages:
                 plan.retire(match)
         same_source = prior.lock.seal is not None and prior.lock.seal.source == self._source_digest
-        complete = len(found) == len(self._messages) and not plan.needs
-        plan.untouched = same_source and complete and len(peoples) == len(gone)
+        plan.untouched = (
+            same_source and not (new or plan.needs) and all(match.origin is Origin.PERSON for match in gone)
+        )
 
     def _read(self, output: bytes) -> CatalogOutput:
         return self._catalog.read(self.item.locale, output)
@@ -197,12 +201,15 @@ class CatalogPlanner(Planner):
         return self._wanted[entry.key]._replace(origin=origin, output=digest(entry.text))
 
     def with_edits(self, output: bytes, lock: Lock) -> list[str]:
-        edits = {
-            match.row.encode(): self._persons_row(match.entry).encode()
+        rows = (
+            self._persons_row(match.entry) if match.edited and self._is_current(key, match.row) else match.row
             for key, match in self._existing(self._read(output), lock).items()
-            if match.edited and match.row and key in self._wanted and match.row.source == self._wanted[key].source
-        }
-        return [edits.get(line, line) for line in lock.rows]
+            if match.row
+        )
+        return [*(line for line in lock.rows if line.startswith("#")), *map(Row.encode, rows)]
+
+    def _is_current(self, key: str, row: Row) -> bool:
+        return key in self._wanted and row.source == self._wanted[key].source
 
     def source_prints(self) -> set[str]:
         return {row.key + row.source for row in self._wanted.values()}

@@ -109,6 +109,8 @@ class Inspector:
         if output_digest == found.source_digest and not (lock and lock.seal and lock.seal.output == output_digest):
             return None
         lock = self._provenance.after_checkout(subject, lock) if lock else self._rebuilt(found, subject)
+        if lock and lock.merged:
+            lock = self._provenance.after_merge(subject, lock)
         if lock and Flag.UNVERIFIED in lock.flags and self._options.adopt:
             lock = adopted(subject, strict=False)
         held_at = orphan.item.target if orphan and not found.output else item.target

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dragoman.engine.digests import digest
 from dragoman.engine.lockfile import Origin
-from dragoman.formats.model import Entry, Message
+from dragoman.formats.model import CatalogOutput, Entry, Message
 
 # Finding the earlier wording of a reworded gettext message compares it with every message that went away.
 _MOST_COMPARISONS = 250_000
@@ -90,6 +90,17 @@ def _shifted_alike(
     }
     taken = {match.row for match in shifted.values()}
     return {key: match._replace(row=None) for key, match in edited.items() if match.row in taken} | shifted
+
+
+def fuzzy_entries(output: CatalogOutput, lines: Iterable[str]) -> dict[str, Existing]:
+    """`msgmerge` hands a text on to a similar message, so only the text tells whose it is."""
+    by_text = {row.output: row for row in decode(lines)} if output.fuzzy else {}
+    rows = {key: by_text.get(digest(entry.text)) for key, entry in output.fuzzy.items()}
+    return {
+        key: Existing(output.fuzzy[key], row, edited=row is None)
+        for key, row in rows.items()
+        if row is None or row.origin is not Origin.DRAFT
+    }
 
 
 def match_up(wanted: Mapping[str, Row], existing: Mapping[str, Existing]) -> dict[str, Existing]:

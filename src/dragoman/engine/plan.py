@@ -156,7 +156,7 @@ class Planner(ABC):
 
     @abstractmethod
     def with_edits(self, output: bytes, lock: Lock) -> list[str]:
-        """The lock's rows, with what people have since done to the translations of this source's units."""
+        """The lock's rows that this translation bears out, with people's edits of those that fit this source."""
 
     def departed(self, output: bytes, lock: Lock) -> Iterator[tuple[str, Wording]]:
         """The translations, by source hash, of units that are no longer in this source."""
@@ -174,14 +174,11 @@ def not_held(item: Item, line: int) -> Failure:
     return conflict(item, cause, line, next_step)
 
 
-def displacement_notes(referenced: int, removed: int) -> list[str]:
+def displacement_notes(referenced: int, removed: int, fuzzy: int = 0) -> list[str]:
     """Tell the user whenever a person's text gives way."""
     notes = {
-        "whose source changed went to the model as reference": referenced,
-        "whose source is gone left the file": removed,
+        "whose source changed went to the model as reference; git still holds it": referenced,
+        "whose source is gone left the file; git still holds it": removed,
+        "marked fuzzy went to the model as reference": fuzzy,
     }
-    return [
-        f"A person's wording of {count} unit{'s' * (count != 1)} {what}; git still holds it."
-        for what, count in notes.items()
-        if count
-    ]
+    return [f"A person's wording of {count} unit{'s' * (count != 1)} {what}." for what, count in notes.items() if count]

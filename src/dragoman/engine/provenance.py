@@ -14,6 +14,8 @@ from dragoman.engine.plan import Planner
 from dragoman.engine.worktree import Worktree
 from dragoman.errors import Failure
 
+_VERSIONS_SEARCHED = 5
+
 
 @dataclass(frozen=True)
 class Subject:
@@ -74,22 +76,33 @@ class Provenance:
         committed = subject.sound(self._history.read("HEAD", path))
         return committed if committed and self._history.holds("HEAD", subject.item.target, subject.output) else lock
 
+    def after_merge(self, subject: Subject, lock: Lock) -> Lock:
+        """Both sides of a merge are best told apart by the files of that commit, before anyone changed them."""
+        item, read = subject.item, self._history.read
+        path = lock_path(item.target)
+        for commit in self._history.commits(path, most=_VERSIONS_SEARCHED):
+            if readable(read(commit, path)) != lock:
+                continue
+            source, output = read(commit, item.source), read(commit, item.target)
+            with suppress(Failure):
+                if source and output:
+                    return replace(lock, rows=subject.planner_of(source).with_edits(output, lock), merged=False)
+        return lock
+
     def from_git(self, subject: Subject) -> Lock | None:
         """A lost lockfile's last version. It is unverified if the translation may have been made after that."""
         if not self._history.has_lockfiles:
             return None
         path = lock_path(subject.item.target)
-        revisions = [INDEX, *self._history.commits(path, most=5)]
+        revisions = [INDEX, *self._history.commits(path, most=_VERSIONS_SEARCHED)]
         lock = next(filter(None, (subject.sound(self._history.read(revision, path)) for revision in revisions)), None)
         if lock is None or lock.merged:
             return lock
         seal = lock.seal or Seal("", "", "")
         fits = seal.source == file_digest(subject.source) or seal.output == file_digest(subject.output)
-        return (
-            lock
-            if fits or self._history.holds("HEAD", subject.item.target, subject.output)
-            else unverified(subject.item)
-        )
+        if fits or self._history.holds("HEAD", subject.item.target, subject.output):
+            return lock
+        return unverified(subject.item)
 
     def without_lockfile(self, subject: Subject) -> Lock | None:
         """Adopt a translation that has never had a lockfile. `None` if it is only a copy of its source."""

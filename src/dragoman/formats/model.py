@@ -147,6 +147,8 @@ class CatalogOutput:
     """By key, also those with no message in the source. Empty and fuzzy entries are left out."""
     annotated: bool = field(default=False, kw_only=True)
     """It holds something of people's besides entries, such as comments or retired messages."""
+    fuzzy: Mapping[str, Entry] = field(default_factory=dict, kw_only=True)
+    """By key, the entries that are marked as doubtful, which count as missing."""
 
 
 class Catalog(Document):

@@ -71,6 +71,12 @@ class Block:
         return _LABELLED.match(self.frame[0]) is not None
 
     @property
+    def verbatim_shape(self) -> str:
+        """The shape that it would have if none of it were prose."""
+        texts = [self.page.text[slot.passage.start : slot.passage.end] for slot in self.slots]
+        return _hashes("".join(map(str.__add__, self.frame, [*texts, ""])), "")[1]
+
+    @property
     def line(self) -> int:
         return self.page.text.count("\n", 0, self.start) + 1
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from dragoman.config.model import Item
 from dragoman.engine.lockfile import Lock, Origin
+from dragoman.engine.pages.alignment import in_turn
 from dragoman.engine.pages.blocks import Block, cut
 from dragoman.engine.pages.filling import Filler
 from dragoman.engine.pages.plan import PagePlan
@@ -70,8 +71,20 @@ class PagePlanner(Planner):
         return cut(parse_page(self.item, output))
 
     def _standings(self, lock: Lock, blocks: Sequence[Block]) -> list[Standing]:
-        rows = decode(lock.rows)
+        rows = self._with_new_fields(decode(lock.rows), blocks)
         return reconcile_merged(rows, blocks, self._marks) if lock.merged else reconcile(rows, blocks)
+
+    def _with_new_fields(self, rows: list[Row], blocks: Sequence[Block]) -> list[Row]:
+        """Lines of the front matter become prose when `frontmatter` changes. What a person put there stays."""
+        shapes = [block.shape for block in self._blocks], [block.shape for block in blocks]
+        fields = {
+            self._blocks[ours].verbatim_shape: (self._marks[ours], blocks[theirs])
+            for ours, theirs in in_turn(*shapes, _fields(self._blocks), _fields(blocks))
+        }
+        for number, row in enumerate(rows if fields else ()):
+            if row.one_to_one and (field := fields.get(row.sources[0].shape)):
+                rows[number] = _field_row(*field, copied=field[1].verbatim_shape == row.sources[0].shape)
+        return rows
 
     def adopt(self, output: bytes, *, strict: bool) -> list[str] | None:
         blocks = self._read(output)
@@ -114,7 +127,8 @@ class PagePlanner(Planner):
     def with_edits(self, output: bytes, lock: Lock) -> list[str]:
         present = {mark.key for mark in self._marks}
         rows: list[Row] = []
-        for standing in self._standings(lock, self._read(output)):
+        # At the top, a definition that is adrift is found adrift again.
+        for standing in sorted(self._standings(lock, self._read(output)), key=lambda standing: not standing.adrift):
             outdated = any(mark.key not in present for mark in standing.row.sources)
             rows += standing.recorded if outdated and standing.recorded else [standing.row]
         return encode(rows)
@@ -128,6 +142,18 @@ class PagePlanner(Planner):
                 if precedent.source.text not in present and precedent.wording and not precedent.localised:
                     yield precedent.source.text, Wording(precedent.wording, precedent.origin, precedent.source.terms)
                     yield from ((key, Wording(text, precedent.origin, "")) for key, text in precedent.nested())
+
+
+def _fields(blocks: Sequence[Block]) -> list[int]:
+    return [place for place, block in enumerate(blocks) if block.slots and block.slots[0].passage.role == "frontmatter"]
+
+
+def _field_row(mark: SourceMark, block: Block, *, copied: bool) -> Row:
+    """A copy of the source is like a draft of some other text: anything may replace it."""
+    if copied:
+        mark = mark._replace(slots=tuple(slot._replace(text="") for slot in mark.slots))
+    origins = [Origin.DRAFT if copied else Origin.PERSON] * len(block.slots)
+    return Row((mark,), (mark_output(block, origins, reframed=False),))
 
 
 def _said(blocks: Sequence[Block]) -> list[str]:

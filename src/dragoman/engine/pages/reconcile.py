@@ -31,7 +31,7 @@ def reconcile(rows: Sequence[Row], blocks: Sequence[Block]) -> list[Standing]:
     """In the order of the blocks."""
     keys = [mark.key for row in rows for mark in row.outputs]
     places = dict(common(keys, [block.key for block in blocks]))
-    adrift = _adrift(rows, blocks, places)
+    adrift = _adrift(rows, blocks, keys) if len(places) < len(blocks) else {}
     if not adrift:
         return list(_in_order(rows, blocks, places))
     numbers = set(adrift.values())
@@ -44,21 +44,21 @@ def reconcile(rows: Sequence[Row], blocks: Sequence[Block]) -> list[Standing]:
     return sorted(standings, key=starts.__getitem__)
 
 
-def _adrift(rows: Sequence[Row], blocks: Sequence[Block], places: Mapping[int, int]) -> dict[int, int]:
+def _adrift(rows: Sequence[Row], blocks: Sequence[Block], keys: Sequence[str]) -> dict[int, int]:
     """From the place of each definition that moved to the number of its row."""
-    taken = set(places.values())
-    loose = [place for place, block in enumerate(blocks) if place not in taken and block.is_definition]
-    if not loose:
+    definitions = [place for place, block in enumerate(blocks) if block.is_definition]
+    if not definitions:
         return {}
+    fixed = dict(common(keys, [None if block.is_definition else block.key for block in blocks]))
     firsts = list(accumulate((len(row.outputs) for row in rows), initial=0))
     shapes = [
-        row.outputs[0].shape if row.one_to_one and first not in places else None
+        row.outputs[0].shape if row.one_to_one and first not in fixed else None
         for row, first in zip(rows, firsts, strict=False)
     ]
-    found = in_turn([block.shape for block in blocks], shapes, loose, range(len(rows)))
-    # A footnote that was only reworded still has the same blocks above it.
-    marks, kept = list(places), list(places.values())
-    return {place: number for place, number in found if bisect_left(marks, firsts[number]) != bisect_left(kept, place)}
+    found = in_turn([block.shape for block in blocks], shapes, definitions, range(len(rows)))
+    marks, places = list(fixed), list(fixed.values())
+    stayed = [pair for pair in found if bisect_left(places, pair[0]) == bisect_left(marks, firsts[pair[1]])]
+    return dict(sorted(set(found) - set(rising(stayed))))
 
 
 def _in_order(rows: Sequence[Row], blocks: Sequence[Block], places: Mapping[int, int]) -> Iterator[Standing]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from dragoman.engine.lockfile import Origin
 from dragoman.engine.pages.joint import take_up_joint_edits
@@ -59,10 +60,11 @@ def arrange(revision: Revision, standings: Sequence[Standing]) -> tuple[list[Ste
         standings, owners = taken_up, revision.owners(taken_up)
     places = places_of(owners)
     extras = _extras(standings, places)
+    followers = dict(pairwise(standing for standing in standings if standing.blocks))
     steps: list[Step] = []
     waiting = extras.pop(None, [])
     for step, owner in _in_source_order(revision, owners, places):
-        if waiting and not _continues(revision, step):
+        if waiting and not _continues(revision, step, waiting[-1], followers):
             steps += waiting
             waiting = []
         steps.append(step)
@@ -102,12 +104,15 @@ def _in_source_order(
             yield Carry([place], owner) if unchanged else Follow(place, None), owner
 
 
-def _continues(revision: Revision, step: Step) -> bool:
-    """Whether a new block belongs to the list, table or front matter before a note, and so goes first."""
-    if not isinstance(step, Follow) or step.standing:
+def _continues(revision: Revision, step: Step, extra: Step, followers: Mapping[Standing, Standing]) -> bool:
+    """Whether a block belongs to the list, table or front matter before a note, and so goes first."""
+    if not isinstance(step, Follow) or not extra.standing:
         return False
-    block = revision.blocks[step.place]
-    return not block.gap and (step.place > 0 or not block.slots)
+    block, note = revision.blocks[step.place], extra.standing.blocks[0]
+    if block.gap or (step.place == 0 and block.slots):
+        return False
+    stands_apart = bool(note.gap and (note.slots or note.is_definition))
+    return not step.standing or (stands_apart and followers.get(extra.standing) is not step.standing)
 
 
 def _carried(revision: Revision, standing: Standing, places: Sequence[int]) -> Carry:

@@ -33,18 +33,22 @@ def _unplaced(
     claimed = Counter(mark.key for number in places for mark in rows[number].sources)
     by_key: defaultdict[str, list[int]] = defaultdict(list)
     for place, block in enumerate(blocks):
-        by_key[block.key].append(place)
+        if not block.is_definition:
+            by_key[block.key].append(place)
     unplaced: defaultdict[int, list[Row]] = defaultdict(list)
     place = -1
     for number, row in enumerate(rows):
         if number in places:
             place = places[number]
-        elif row.outputs and (found := by_key.get(row.outputs[0].key)):
-            # The other side's copy of a row still tells where its neighbours belong.
-            place = found[bisect_right(found, place) % len(found)]
-        elif row.sources and all(claimed[mark.key] < max(wanted[mark.key], 1) for mark in row.sources):
+            continue
+        found = by_key.get(row.outputs[0].key) if row.outputs else None
+        # An outdated row counts once, unless a better row explains its block.
+        if row.sources and all(claimed[mark.key] < max(wanted[mark.key], not found) for mark in row.sources):
             claimed.update(mark.key for mark in row.sources)
             unplaced[place].append(row)
+        elif found:
+            # The other side's copy of a row still tells where its neighbours belong.
+            place = found[bisect_right(found, place) % len(found)]
     return unplaced
 
 
@@ -61,7 +65,8 @@ def _places(rows: Sequence[Row], blocks: Sequence[Block], wanted: Counter[str]) 
     ]
     keys = [block.key for block in blocks]
     places = dict(common(firsts, keys))
-    free = sorted(set(range(len(keys))) - set(places.values()))
+    taken = set(places.values())
+    free = [place for place, block in enumerate(blocks) if place not in taken and not block.is_definition]
     return places | dict(in_turn(firsts, keys, [number for number in range(len(rows)) if number not in places], free))
 
 
