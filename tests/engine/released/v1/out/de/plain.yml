@@ -1,0 +1,9 @@
+de:
+  # On the start page
+  hello: "Hėllȯ %{name}"
+  files:
+    one: Onė fɨlė
+    other: "%{count} fɨlės"
+  long: |
+    Twȯ lɨnės
+    ȯf tėxt
