@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from dragoman.config.model import Project
+from dragoman.engine import files
 from dragoman.engine.digests import file_digest
 from dragoman.engine.links import Links
 from dragoman.engine.plan import Planner
@@ -40,6 +41,7 @@ class Sources:
 
     def __init__(self, project: Project) -> None:
         self.links = Links(project)
+        self._root = project.root
         self._last: _Parsed | None = None
 
     def planner(self, task: Task, data: bytes) -> Planner:
@@ -52,7 +54,8 @@ class Sources:
             if isinstance(parsed.document, Catalog):
                 from dragoman.engine.catalogs import CatalogPlanner
 
-                return CatalogPlanner(item, parsed.document, file_digest(data))
+                catalog = parsed.document.following(item.locale, lambda: files.read(self._root, item.target))
+                return CatalogPlanner(item, catalog, file_digest(data))
             from dragoman.engine.pages.blocks import cut
             from dragoman.engine.pages.planner import PagePlanner
 

@@ -155,6 +155,10 @@ class Catalog(Document):
     comments: Collection[str] = ()
     """The source's comments that `render` copies."""
 
+    def following(self, locale: str, read_output: Callable[[], bytes | None]) -> "Catalog":
+        """This catalog with what only an existing translation can tell, such as a rare locale's plural rules."""
+        return self
+
     @abstractmethod
     def messages(self, locale: str) -> Sequence[Message]:
         """In the source's order."""
