@@ -67,7 +67,7 @@ def test_the_ingress_gives_the_public_url(render):
 def test_without_recovery_the_deployment_is_neither_named_nor_readable(render):
     manifests = render(image={"repository": REPOSITORY, "digest": f"sha256:{'a' * 64}"}, releaseRecovery=False)
     assert "DRAGOMAN_DEPLOYMENT" not in variables(manifests)
-    assert [rule["resources"] for rule in manifests["Role"]["rules"]] == [["jobs"], ["secrets"]]
+    assert [rule["resources"] for rule in manifests["Role"]["rules"]] == [["jobs"], ["secrets"], ["pods"]]
 
 
 def test_a_jobs_variable_is_not_expanded_with_the_web_containers_secrets(render):

@@ -4,7 +4,6 @@ import asyncio
 import json
 from datetime import UTC, datetime
 
-import psycopg
 import pytest
 from lightkube import ApiError
 from lightkube.models.core_v1 import EmptyDirVolumeSource, Volume
@@ -79,31 +78,6 @@ async def test_a_job_is_pinned_and_confined_and_holds_only_its_own_accounts_keys
     assert not pod.spec.shareProcessNamespace
 
 
-async def test_the_jobs_database_role_reaches_no_credential_and_no_setting(installation, replica, web):
-    with psycopg.connect(installation.job_url, autocommit=True) as connection:
-        tables = connection.execute("SELECT table_name FROM information_schema.tables WHERE table_schema = 'public'")
-        visible = {"alembic_version", "checkpoints", "outcomes", "pacing", "projects", "samples", "sessions"}
-        assert {name for (name,) in tables} == visible
-        for statement in (
-            "SELECT sealed_secret FROM credentials",
-            "SELECT sealed_webhook_secret FROM projects",
-            "SELECT pairs FROM samples",
-            "UPDATE projects SET url = 'elsewhere'",
-            "UPDATE projects SET allowed_commands = '[]'",
-            "UPDATE sessions SET project_id = 1",
-        ):
-            with pytest.raises(psycopg.errors.InsufficientPrivilege):
-                connection.execute(statement)
-
-    for url, complaint in (
-        (installation.database.url, "can read every account's credentials"),
-        (installation.job_url.replace("_job@", "_typo@"), "Jobs' database URL cannot be used"),
-        ("no URL", "Jobs' database URL is not valid"),
-    ):
-        with pytest.raises(ConfigError, match=complaint):
-            await installation.replica(web[0], job_database_url=url)
-
-
 async def test_replicas_that_start_and_launch_at_once_make_one_job_that_outlives_them(installation, web):
     replicas = await asyncio.gather(*map(installation.replica, web))
     history = History(installation.database)
@@ -150,6 +124,30 @@ async def test_a_job_that_waits_for_capacity_is_not_lost_but_a_deleted_one_is(in
     installation.client.delete(Job, f"{NAME}-{session.id}")
     await replica.dispatcher.watch()
     assert_continued(history, session, "was deleted")
+
+
+async def test_a_session_says_what_its_pod_waits_for_and_gives_up_on_an_image(installation, history, replica, web):
+    session = await launch(history, replica)
+    pod = installation.pod_of(session)
+
+    async def reason(**status):
+        installation.kubelet.report(pod, **status)
+        await replica.dispatcher.watch()
+        return history.read(session).wait_reason
+
+    def waiting(why):
+        state = {"waiting": {"reason": why, "message": "Private details."}}
+        return [{"name": "validator", "image": "", "imageID": "", "ready": False, "restartCount": 0, "state": state}]
+
+    unplaced = {"type": "PodScheduled", "status": "False", "reason": "Unschedulable"}
+    assert "waits for a node (Unschedulable)" in await reason(conditions=[unplaced])
+    placed = {"conditions": [unplaced | {"status": "True"}], "startTime": f"{datetime.now(UTC):%FT%TZ}"}
+    assert "is starting" in await reason(**placed, initContainerStatuses=waiting("PodInitializing"))
+    assert "cannot start (CrashLoopBackOff)" in await reason(initContainerStatuses=waiting("CrashLoopBackOff"))
+    assert "cannot pull its image" in await reason(initContainerStatuses=waiting("ImagePullBackOff"))
+
+    await (await installation.replica(web[1], clock_ahead(minutes=11))).dispatcher.watch()
+    assert_continued(history, session, "cannot pull its image (ImagePullBackOff)")
 
 
 async def test_an_evicted_job_is_continued_in_a_new_one(installation, history, replica):
@@ -206,6 +204,7 @@ async def test_the_role_has_these_rights_and_needs_each(installation, history, r
     needs = {
         ("deployments", "get"): lambda: replica.runner.recover(),
         ("secrets", "create"): lambda: replica.runner.launch(session, ""),
+        ("pods", "list"): lambda: replica.runner.find(session),
         ("jobs", "get"): lambda: replica.runner.find(session),
         ("jobs", "delete"): lambda: replica.runner.stop(session),
         ("jobs", "create"): lambda: replica.runner.launch(session, ""),

@@ -4,7 +4,7 @@ import pytest
 
 from dragoman.errors import DragomanError
 from dragoman.runners.dispatcher import Dispatcher
-from dragoman.runners.model import Gone, NotYet, Presence
+from dragoman.runners.model import Alive, Gone, NotYet
 from dragoman.runners.polling import Poller
 from dragoman.sessions import lifecycle
 from dragoman.store.accounts import COMMAND_LINE, ensure_account
@@ -18,7 +18,7 @@ class ScriptedRunner:
 
     def __init__(self):
         self.launched, self.stopped = [], []
-        self.room, self.refusal, self.found = 10, None, Presence.ALIVE
+        self.room, self.refusal, self.found = 10, None, Alive()
 
     def vacancies(self):
         return self.room
@@ -78,13 +78,14 @@ async def test_a_refused_launch_fails_the_session_for_good(server):
     assert (session.state, session.failure.cause) == ("failed", "The API said no.")
 
 
-@pytest.mark.parametrize("found", [Presence.ALIVE, DragomanError("The API is down.", "Wait.")])
+@pytest.mark.parametrize("found", [Alive("The API is slow."), DragomanError("The API is down.", "Wait.")])
 async def test_a_worker_may_wait_long_for_a_machine_but_not_fall_silent_once_started(server, found):
     server.runner.found = found
     session = server.read(await server.start())
     server.clock.skip(3600)
     await server.dispatcher.watch()
-    assert server.do(lifecycle.start, session.id, session.token, server.now)
+    assert "The API is" in server.read(session).wait_reason
+    assert not server.do(lifecycle.start, session.id, session.token, server.now).wait_reason
     server.clock.skip(61)
     await server.dispatcher.watch()
     await server.dispatcher.stop_ended()

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from dragoman.home import home
+from dragoman.runners.dispatcher import Dispatcher
 from dragoman.runners.local import LocalRunner, worker_environment
 from dragoman.runners.service import run_sessions
 from dragoman.sessions import lifecycle
@@ -69,6 +70,20 @@ async def test_a_server_that_is_killed_with_its_worker_finishes_the_work_when_st
     async with serving(backstage):
         await until(lambda: states(backstage) == ["failed", "completed"])
     assert "process ended" in backstage.sessions()[0].failure.cause and docs.published() == PAGES
+
+
+@on_sqlite
+async def test_a_worker_that_is_killed_as_it_starts_is_missed_at_once_after_a_restart(backstage, monkeypatch):
+    monkeypatch.setattr("dragoman.runners.local.WORKER", ("sh", "-c", "exec sleep 600"))
+    first, restarted = (LocalRunner(backstage.database, 1) for _ in range(2))
+    backstage.enqueue()
+    await Dispatcher(backstage.database, backstage.vault, first).launch_due()
+    dispatcher = Dispatcher(backstage.database, backstage.vault, restarted)
+    await dispatcher.watch()
+    starting = states(backstage)
+    await first.close()
+    await dispatcher.watch()
+    assert (starting, states(backstage)) == (["queued"], ["failed", "queued"])
 
 
 @on_sqlite

@@ -108,8 +108,16 @@ async def test_a_session_fails_until_its_exact_command_is_allowed(bubblewrap, va
     assert not list((home() / "workers/copies").iterdir())
 
 
-async def test_without_isolation_a_session_fails_before_any_request(validated, backstage, provider, docs, monkeypatch):
-    monkeypatch.setattr("dragoman.runners.sandbox.PROGRAM", "bwrap-that-is-not-installed")
+@pytest.mark.parametrize("remedy", ["install bubblewrap", "create user namespaces"])
+async def test_without_isolation_a_session_fails_before_any_request(
+    validated, backstage, provider, docs, monkeypatch, tmp_path, remedy
+):
+    program = tmp_path / "bwrap"
+    if "namespaces" in remedy:
+        real = require("bwrap")
+        program.write_text(f'#!/bin/sh\nexec {real} --unshare-user --disable-userns --dev-bind / / {real} "$@"\n')
+        program.chmod(0o755)
+    monkeypatch.setattr("dragoman.runners.sandbox.PROGRAM", str(program))
     backstage.change_project(allowed_commands=[["./check.sh", "--strict"]])
     session = await backstage.run()
-    assert "install bubblewrap" in session.failure.next_step and not provider.requests and not docs.published()
+    assert remedy in session.failure.next_step and not provider.requests and not docs.published()

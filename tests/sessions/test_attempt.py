@@ -47,6 +47,7 @@ async def test_a_session_records_its_commit_items_and_tokens(backstage, provider
     assert {exchange.headers["Authorization"] for exchange in provider.requests} == {f"Bearer {KEY}"}
     outcomes = {outcome.source: outcome for outcome in backstage.do(list_outcomes, session.id)}
     assert len(outcomes) == session.items_finished == session.items_planned == 3
+    assert {(outcome.source_language, outcome.locale) for outcome in outcomes.values()} == {("en", "de")}
     sample = backstage.do(get_sample, session.id, outcomes["docs/slow.md"].position)
     assert sample == [("The slow page.", accented("The slow page."))]
     assert backstage.stored_project().coverage["de"]["current"] == 3
@@ -119,6 +120,19 @@ async def test_a_short_database_outage_costs_a_session_nothing(backstage, provid
     assert session.state == "completed" and not faults and len(backstage.do(list_outcomes, session.id)) == 3
 
 
+@on_sqlite
+async def test_a_session_that_cannot_save_checkpoints_is_continued(backstage, provider, docs, monkeypatch):
+    def refuse(*_):
+        raise DatabaseFault("It is restarting.", "Wait.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(backstage.database, "patience", ())
+        patch.setattr("dragoman.store.checkpoint_rows.read", refuse)
+        stopped = await backstage.run()
+    assert (stopped.state, stopped.failure.cause) == ("failed", "It is restarting.")
+    assert (await backstage.run_next()).parent_id == stopped.id and docs.published() == PAGES
+
+
 async def test_a_reviewer_pushes_during_a_run(backstage, provider, docs, tmp_path):
     slow = docs.read("docs/slow.md")
     docs.write("docs/slow.md", "An early draft.\n")
@@ -178,6 +192,17 @@ class TestWhatAnAccountMayUse:
     async def test_not_the_servers_files(self, database, provider, docs):
         session = await Backstage(database, provider, docs.url, operator=False).run()
         assert session.state == "failed" and not session.commit and not provider.requests
+
+    @pytest.mark.parametrize("link", ["docs/page.md", "docs/L10N.md", "L10N/de.md", "out/de/first.md"])
+    async def test_no_file_of_the_server_through_a_link(self, backstage, provider, docs, tmp_path, link):
+        (tmp_path / "private.md").write_text("Confidential words.\n")
+        (docs.root / link).parent.mkdir(parents=True, exist_ok=True)
+        (docs.root / link).symlink_to(tmp_path / "private.md")
+        docs.push()
+        session = await backstage.run()
+        seen = [session, backstage.do(list_outcomes, session.id), [vars(sent) for sent in provider.requests]]
+        assert "Confidential" not in f"{seen} {docs.git('-C', docs.url, 'log', '--all', '--patch')}"
+        assert (tmp_path / "private.md").read_text() == "Confidential words.\n"
 
     async def test_no_private_address_until_the_operator_allows_it(self, database, provider, docs, gitea):
         remote = gitea.create_repository()

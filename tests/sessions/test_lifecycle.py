@@ -11,7 +11,8 @@ from sqlalchemy.exc import IntegrityError
 from dragoman.errors import FailureKind
 from dragoman.sessions import lifecycle
 from dragoman.sessions.policy import Ending
-from dragoman.store.projects import delete_project
+from dragoman.store.database import DatabaseFault
+from dragoman.store.projects import delete_project, lock_project
 from dragoman.store.sessions import Problem, Trigger, find_sessions, newest_session
 from dragoman.store.tables.sessions import sessions
 from tests.support.history import History
@@ -153,6 +154,28 @@ def test_a_cancelled_session_is_never_revived(project):
     assert not project.do(lifecycle.schedule_continuation, session, Trigger.RELEASE, NOON)
     assert not project.do(lifecycle.enqueue_commit, project.project, "abc", NOON)
     assert project.states(session) == ["cancelled"] and not project.active()
+
+
+def test_a_poll_neither_restarts_nor_displaces_a_retry_that_has_not_fetched_yet(project):
+    project.fail(project.do(lifecycle.enqueue_commit, project.project, "abc", NOON), None, NOON)
+    retry = project.running(project.do(lifecycle.request, project.project, NOON, Trigger.RETRY))
+    assert not project.do(lifecycle.enqueue_commit, project.project, "abc", NOON)
+    project.do(lifecycle.cancel, retry, NOON)
+    assert not project.do(lifecycle.enqueue_commit, project.project, "abc", NOON)
+    assert project.do(lifecycle.enqueue_commit, project.project, "def", NOON)
+
+
+@pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
+def test_a_worker_that_freezes_within_a_heartbeat_still_loses_its_session(project, monkeypatch):
+    session = project.running()
+    with pytest.raises(DatabaseFault), project.database.transaction() as frozen, monkeypatch.context() as patch:
+        patch.setattr("dragoman.store.projects.LONGEST_PAUSE", "200ms")
+        lock_project(frozen, session.project_id)
+        patch.undo()
+        with project.database.transaction() as connection:
+            connection.exec_driver_sql("SET LOCAL lock_timeout = '20s'")
+            lifecycle.lose_if_silent(connection, session, after(61))
+    assert project.states(session) == ["failed", "queued"]
 
 
 def test_a_session_is_lost_only_after_a_minute_of_silence(project):

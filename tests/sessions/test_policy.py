@@ -37,10 +37,6 @@ def test_what_follows_each_ending(ending, continuations, newer, state, trigger, 
     assert reason in decision.reason if reason else decision.reason is None
 
 
-def test_a_command_that_will_not_wait_schedules_nothing():
-    assert not decide(Ending.PROVIDER_STOP, continuations=0, newer_session=False, may_continue=False).continuation
-
-
 @given(st.lists(st.sampled_from([Ending.PROVIDER_STOP, Ending.WORKER_LOST]), min_size=7, max_size=7))
 def test_any_mix_of_stops_and_losses_ends_after_six(endings):
     decisions = [decide(ending, continuations=count, newer_session=False) for count, ending in enumerate(endings)]

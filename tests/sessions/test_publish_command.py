@@ -1,5 +1,6 @@
 """`dragoman publish` and `dragoman sessions`."""
 
+import asyncio
 import json
 import signal
 from contextlib import closing, contextmanager, nullcontext
@@ -9,6 +10,7 @@ from click.testing import CliRunner
 
 from dragoman.cli.main import dragoman
 from dragoman.engine.options import Options, Surroundings
+from dragoman.errors import DragomanError
 from dragoman.providers.names import environment_credentials
 from dragoman.publishing.origin import origin_of
 from dragoman.sessions.attempt import Work
@@ -16,7 +18,7 @@ from dragoman.sessions.command_line import CommandLineRun
 from dragoman.store.database import Database
 from dragoman.store.sessions import find_sessions
 from tests.support.programs import eventually
-from tests.support.provider import Respond, Say
+from tests.support.provider import NO_CREDIT, Respond, Say
 from tests.support.sessions import PAGES, SkippingClock, on_slow_page, on_sqlite
 
 
@@ -55,7 +57,7 @@ class Countdown:
 
 def command_line_run(docs, database, display, clock):
     surroundings = Surroundings(environment_credentials, database, "account", "project")
-    return CommandLineRun(Work(origin_of(docs.root), Options(), surroundings), display, clock)
+    return CommandLineRun(Work(origin_of(docs.root), Options(), surroundings), display, clock=clock)
 
 
 def test_publish_reports_its_session_and_sessions_shows_it_again(docs, provider):
@@ -74,7 +76,7 @@ def test_publish_reports_its_session_and_sessions_shows_it_again(docs, provider)
 
 def test_drafts_are_published_only_when_allowed(docs):
     assert "--allow-drafts" in docs.run("publish", "--model", "pseudo", status=2).stderr and not docs.published()
-    assert "completed" in docs.run("publish", "--model", "pseudo", "--allow-drafts").stdout
+    assert "completed" in docs.run("publish", "--model", "pseudo", "--allow-drafts", "-l", "de,DE").stdout
     assert docs.published() == PAGES
 
 
@@ -86,9 +88,12 @@ def test_a_signal_pushes_the_finished_files_though_the_logs_reader_is_gone(held,
     assert docs.published() == PAGES[:2] and [session.state for session in recorded()] == ["failed"]
 
 
-def test_after_a_kill_the_next_publish_goes_on_at_once(held, docs, provider):
+@pytest.mark.parametrize("look_first", [False, True])
+def test_after_a_kill_the_next_publish_goes_on_at_once(held, docs, look_first):
     held.kill()
     held.wait()
+    if look_first:
+        assert "running" not in invoke("sessions").output
     docs.run("publish")
     lost, continuation = recorded()
     assert "process ended" in lost.failure.cause and continuation.parent_id == lost.id
@@ -96,6 +101,7 @@ def test_after_a_kill_the_next_publish_goes_on_at_once(held, docs, provider):
 
 
 def test_a_second_publish_takes_over_from_the_first(held, docs, provider):
+    assert "running" in invoke("sessions").output
     docs.run("publish")
     assert held.wait() == 0 and "gave way" in held.stdout.read()
     assert [session.state for session in recorded()] == ["superseded", "completed"]
@@ -112,11 +118,30 @@ def test_a_publish_for_other_locales_lets_the_first_go_on(held, docs):
     assert second.returncode == 128 + signal.SIGTERM and held.poll() is None, printed
 
 
-def test_no_wait_exits_with_75(docs, provider, no_backoff, monkeypatch):
+def test_no_wait_exits_with_75_and_the_next_publish_is_its_continuation(docs, provider, no_backoff, monkeypatch):
     monkeypatch.chdir(docs.root)
     provider.fault = on_slow_page(Respond(503))
-    assert invoke("publish", "--no-wait").exit_code == 75
-    assert docs.published() == PAGES[:2] and [session.state for session in recorded()] == ["failed"]
+    stopped = invoke("publish", "--no-wait")
+    assert stopped.exit_code == 75 and "The next `dragoman publish` continues it" in stopped.output
+    assert docs.published() == PAGES[:2] and [session.state for session in recorded()] == ["failed", "queued"]
+    provider.fault = lambda exchange: None
+    assert invoke("publish", "--no-wait").exit_code == 0 and len(provider.units) == 3
+    assert [(session.state, session.parent_id) for session in recorded()] == [("failed", None), ("completed", 1)]
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "kind"),
+    [("credit", 1, "credit"), ("key", 2, "credentials"), ("remote", 1, "publication")],
+)
+def test_what_waiting_will_not_mend_has_its_exit_status(docs, provider, monkeypatch, fault, status, kind):
+    monkeypatch.chdir(docs.root)
+    provider.fault = lambda exchange: {"credit": NO_CREDIT, "key": Respond(401)}.get(fault)
+    if fault == "remote":
+        docs.git("-C", docs.url, "config", "receive.hideRefs", "refs/heads/dragoman")
+    with pytest.raises((SystemExit, DragomanError)) as raised:
+        dragoman(["publish"])
+    assert (raised.value.code if raised.type is SystemExit else raised.value.exit_status) == status
+    assert [session.failure.kind for session in recorded()] == [kind]
 
 
 async def test_publish_waits_for_its_own_continuations(docs, provider, database, no_backoff):
@@ -136,3 +161,15 @@ async def test_ctrl_c_during_the_countdown_cancels_the_continuation(docs, provid
     run = command_line_run(docs, database, Countdown(lambda seconds: run.interrupt()), SkippingClock())
     story = await run.run()
     assert story.interrupted and (story.last.state, story.last.trigger) == ("cancelled", "provider")
+
+
+@on_sqlite
+async def test_a_continuation_that_a_second_publish_takes_up_is_run_once(docs, provider, database, no_backoff):
+    provider.fault = on_slow_page(Respond(503))
+    counting, clock = asyncio.Event(), SkippingClock()
+    first = asyncio.create_task(command_line_run(docs, database, Countdown(lambda _: counting.set()), clock).run())
+    await counting.wait()
+    provider.fault = lambda exchange: None
+    second = await command_line_run(docs, database, Countdown(None), clock).run()
+    assert (second.last.state, second.last.parent_id, second.gave_way) == ("completed", 1, False)
+    assert (await first).gave_way and len((await first).attempts) == 1 and len(provider.units) == 3

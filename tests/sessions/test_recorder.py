@@ -1,10 +1,11 @@
-from dragoman.engine.events import Finished, Outcome, Result, Waiting
+from dragoman.engine.events import Finished, Outcome, Result, Spent, Waiting
 from dragoman.errors import Failure, FailureKind
+from dragoman.providers.model import Usage
 from dragoman.sessions import recorder
 from dragoman.sessions.recorder import Recorder
 from dragoman.store.outcomes import get_sample, list_outcomes, sweep_samples
 from tests.support.history import History
-from tests.support.sessions import SkippingClock
+from tests.support.sessions import SkippingClock, on_sqlite
 
 
 def finished(name, *pairs, failure=None):
@@ -44,6 +45,14 @@ def test_text_that_a_database_would_refuse_is_stored(database):
     assert recording.write().wait_reason == "a\ufffdb\ufffd"
     assert recording.do(list_outcomes, recording.session.id)[0].source == "a\ufffdb\ufffd"
     recording.clock.skip(30)
+    assert recording.write().wait_reason is None
+
+
+@on_sqlite
+def test_a_wait_of_unknown_length_lasts_until_the_next_reply(database):
+    recording = Recording(database)
+    recording.recorder(Waiting("The provider is slow.", 0))
+    assert recording.write(Spent("pseudo", Usage())).wait_reason == "The provider is slow."
     assert recording.write().wait_reason is None
 
 

@@ -80,9 +80,7 @@ class TaskRunner:
         self.tasks[session.id] = asyncio.create_task(work)
 
     async def find(self, session):
-        from dragoman.runners.model import Presence
-
-        return Presence.UNKNOWN
+        """Out of sight: only its heartbeat tells."""
 
     async def stop(self, session):
         """Nothing: a worker must notice by itself."""

@@ -81,6 +81,20 @@ def test_a_wrong_project_is_refused_naming_the_field(site, api, values):
     assert api.get("/api/projects").json() == {"items": [], "next_cursor": None}
 
 
+@pytest.mark.parametrize(
+    ("url", "operator", "advice"),
+    [
+        ("git@forge.invalid:team/site.git", True, "no SSH key"),
+        ("ssh://git@forge.invalid/team/site.git", False, "no SSH key"),
+        ("forge.invalid/team/site", True, "starting with https://"),
+        ("/srv/repository.git", False, "Only an operator"),
+    ],
+)
+def test_a_url_that_the_server_cannot_use_says_which_to_enter(site, url, operator, advice):
+    api = site.program_of(site.account("ana", operator))
+    assert advice in api.post("/api/projects", json={"url": url}).json()["fields"]["url"]
+
+
 def test_a_stored_key_is_never_pointed_at_another_address(site, ana, api):
     path = f"/api/credentials/{api.post('/api/credentials', json=KEY).json()['id']}"
     assert api.patch(path, json={"name": "Docs"}).json()["base_url"] == KEY["base_url"]

@@ -75,6 +75,7 @@ def test_from_signing_in_through_a_push_to_an_updated_pull_request(page, servers
     expect(page.locator("dt:text-is('Cost') + dd")).to_have_text("Unknown")
     page.get_by_role("link", name="out/ar/index.md", exact=True).click()
     expect(page.locator("td[lang=ar][dir=rtl]")).to_have_text(accented("Then ask us."))
+    expect(page.locator("td[lang=en][dir=ltr]")).to_have_text("Then ask us.")
     assert provider.units == ["Then ask us."] * 2
     assert {request.headers["Authorization"] for request in provider.requests} == {f"Bearer {KEY}"}
 
@@ -101,6 +102,7 @@ def test_a_throttled_session_is_continued(page, servers, provider, gitea, remote
     expect(page.locator("#status")).to_contain_text(
         re.compile("8 attempts.*Continuation 1 of 6 follows after 60", re.S)
     )
+    expect(page.locator("#failures h3")).to_have_text(["Stopped with the session"])
     page.get_by_role("link", name="Go to the continuation").click()
     expect(page.locator("#status")).to_contain_text("Waiting to start")
 

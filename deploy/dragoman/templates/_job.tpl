@@ -15,7 +15,7 @@ spec:
   ttlSecondsAfterFinished: {{ int .Values.job.keepSeconds }}
   # Dragoman retries, in a continuation.
   backoffLimit: 0
-  # These rules put the cause into the Job's own status, so no one needs the right to read Pods.
+  # These rules put the cause into the Job's own status, which outlasts its Pod.
   podFailurePolicy:
     rules:
       - action: FailJob

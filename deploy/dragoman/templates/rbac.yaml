@@ -28,12 +28,10 @@ rules:
     resourceNames: [{{ $name }}]
     verbs: [get]
   {{- end }}
-  {{- if not .Values.image.digest }}
-  # To learn which digest a replica's tag stood for.
+  # To say why a session's Pod has not started and, with a tag, to learn which digest a replica runs.
   - apiGroups: [""]
     resources: [pods]
-    verbs: [get]
-  {{- end }}
+    verbs: [list{{ if not .Values.image.digest }}, get{{ end }}]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

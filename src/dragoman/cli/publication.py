@@ -38,10 +38,10 @@ class TerminalDisplay:
             )
 
 
-def publish_and_report(work: Work, as_json: bool) -> int:
+def publish_and_report(work: Work, *, wait: bool, as_json: bool) -> int:
     """Returns the exit status."""
     signals: list[int] = []
-    story = asyncio.run(_run(CommandLineRun(work, TerminalDisplay()), signals))
+    story = asyncio.run(_run(CommandLineRun(work, TerminalDisplay(), wait=wait), signals))
     if as_json:
         say_json(_json(story))
     else:
@@ -50,7 +50,7 @@ def publish_and_report(work: Work, as_json: bool) -> int:
         raise story.error
     if story.interrupted:
         return 128 + (signals[0] if signals else signal.SIGINT)
-    return 0 if story.last.state is SessionState.SUPERSEDED else exit_status(story.report)
+    return 0 if story.gave_way else exit_status(story.report)
 
 
 async def _run(run: CommandLineRun, signals: list[int]) -> Story:
@@ -95,8 +95,10 @@ def _last_word(story: Story) -> str:
     last = story.last
     if story.interrupted:
         return f"Session {last.id} was interrupted. {INTERRUPTED.next_step}"
-    if last.state is SessionState.SUPERSEDED:
-        return f"Session {last.id} gave way to a newer one, which finishes the work."
+    if story.gave_way:
+        return "This run gave way to a newer one, which finishes the work."
+    if story.attempts[-1].continuation:
+        return f"Session {last.id} was stopped. The next `dragoman publish` continues it."
     if last.state is SessionState.FAILED:
         return f"Session {last.id} failed. `dragoman sessions {last.id}` shows it again."
     return f"Session {last.id} {last.state}."

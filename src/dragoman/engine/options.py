@@ -55,3 +55,5 @@ class Surroundings:
     run_command: CommandRunner | None = None
     """By default a child process of the same user: `dragoman.engine.validation.run_command`."""
     address_guard: AddressGuard | None = None
+    scope_prefix: str = ""
+    """Begins the scope of each checkpoint, so that a database can keep a worker to its own."""

@@ -9,7 +9,7 @@ from typing import TypeVar
 from dragoman.errors import DragomanError
 from dragoman.publishing.clock import REAL_CLOCK, Clock
 from dragoman.runners.assigning import assign
-from dragoman.runners.model import Gone, NotYet, Presence, Runner
+from dragoman.runners.model import Alive, Gone, NotYet, Presence, Runner
 from dragoman.sessions import lifecycle
 from dragoman.sessions.clock import now
 from dragoman.sessions.policy import HEARTBEAT_TIMEOUT, Ending
@@ -41,11 +41,11 @@ class Dispatcher:
     async def watch(self) -> None:
         for session in await self._database.run(held_sessions, read_only=True):
             try:
-                found = await self._runner.find(session) if session.launched_at else Presence.UNKNOWN
+                found = await self._runner.find(session) if session.launched_at else None
             except DragomanError as error:
                 log.warning("Cannot look for the worker of session %d: %s", session.id, error)
                 # Until its worker starts, only the runner can vouch for a session. Keep it while that is out of reach.
-                found = Presence.ALIVE
+                found = Alive(f"Its worker cannot be looked for. {error}")
             if lost := await self._judge(session, found):
                 log.warning("Session %d lost its worker: %s", session.id, lost.failure and lost.failure.cause)
 
@@ -76,12 +76,12 @@ class Dispatcher:
         else:
             await self._change(partial(lifecycle.launched, session=session))
 
-    async def _judge(self, session: Session, found: Presence | Gone) -> Session | None:
+    async def _judge(self, session: Session, found: Presence) -> Session | None:
         """The session, if this took it from its worker."""
         if isinstance(found, Gone):
             return await self._change(partial(lifecycle.lose, session=session, cause=found.reason))
-        if found is Presence.ALIVE and session.state is SessionState.QUEUED:
-            await self._change(partial(lifecycle.heartbeat, session=session))
+        if isinstance(found, Alive) and session.state is SessionState.QUEUED:
+            await self._change(partial(lifecycle.vouch, session=session, held_up_by=found.held_up_by))
         elif session.heartbeat_at and now(self._clock) - session.heartbeat_at > HEARTBEAT_TIMEOUT:
             return await self._change(partial(lifecycle.lose_if_silent, session=session))
         return None

@@ -16,9 +16,9 @@ from dragoman.engine.validation import allowed_environment
 from dragoman.errors import ConfigError, DragomanError
 from dragoman.home import home
 from dragoman.publishing.clone import remove_clone
-from dragoman.runners.model import Gone, Presence
+from dragoman.runners.model import Alive, Gone, Presence
 from dragoman.runners.sandbox import copies_folder
-from dragoman.sessions.presence import DIED, died_here
+from dragoman.sessions.presence import DIED, died_here, locks_folder, presence_to_inherit
 from dragoman.store.database import Database
 from dragoman.store.queue import held_sessions
 from dragoman.store.sessions import Session
@@ -55,9 +55,13 @@ class LocalRunner:
             "DRAGOMAN_DATABASE_URL": self._database.url,
         }
         arguments = [*WORKER, "--folder", str(_clones() / str(session.project_id))]
+        assert session.token
         try:
-            # In a process group of its own, so that Ctrl-C at the server does not break off its git commands.
-            process = await asyncio.create_subprocess_exec(*arguments, stdin=PIPE, env=environment, process_group=0)
+            with presence_to_inherit(session.token) as lock:
+                # In a process group of its own, so that Ctrl-C at the server does not break off its git commands.
+                process = await asyncio.create_subprocess_exec(
+                    *arguments, stdin=PIPE, env=environment, process_group=0, pass_fds=[lock]
+                )
         except OSError as error:
             raise DragomanError(f"Cannot start a worker: {error}.", "Check the server, then retry.") from error
         self._processes[session.id] = process
@@ -65,11 +69,11 @@ class LocalRunner:
         process.stdin.write(assignment.encode())
         process.stdin.close()
 
-    async def find(self, session: Session) -> Presence | Gone:
+    async def find(self, session: Session) -> Presence:
         if not (process := self._processes.get(session.id)):
-            return Gone(DIED) if died_here(session) else Presence.UNKNOWN
+            return Gone(DIED) if died_here(session) else None
         if (status := process.returncode) is None:
-            return Presence.ALIVE
+            return Alive()
         how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
         return Gone(f"Its process {how} without finishing the session.")
 
@@ -105,10 +109,10 @@ class LocalRunner:
         for folder in clones:
             if int(folder.name) not in existing:
                 remove_clone(folder)
-        for folder in copies_folder().glob("*"):
-            with suppress(FileNotFoundError):
-                if folder.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
-                    shutil.rmtree(folder, ignore_errors=True)
+        for folder in filter(_is_abandoned, copies_folder().glob("*")):
+            shutil.rmtree(folder, ignore_errors=True)
+        for lock in filter(_is_abandoned, locks_folder().glob("*")):
+            lock.unlink(missing_ok=True)
 
 
 @asynccontextmanager
@@ -132,6 +136,13 @@ def worker_environment(server: Mapping[str, str]) -> dict[str, str]:
 
 def _clones() -> Path:
     return home() / "workers" / "clones"
+
+
+def _is_abandoned(path: Path) -> bool:
+    try:
+        return path.stat().st_mtime < time.time() - _ABANDONED_SECONDS
+    except FileNotFoundError:
+        return False
 
 
 async def _end(process: Process) -> None:

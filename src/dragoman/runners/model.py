@@ -1,7 +1,6 @@
 """What the dispatcher asks of the place where sessions run."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
 from typing import Protocol
 
 from dragoman.store.sessions import Session
@@ -17,11 +16,16 @@ class Gone:
     """A sentence for the session's page."""
 
 
-class Presence(Enum):
-    ALIVE = auto()
-    """At work, or waiting for a machine."""
-    UNKNOWN = auto()
-    """Out of this runner's sight, so only its heartbeat can tell."""
+@dataclass(frozen=True)
+class Alive:
+    """At work, or still to start."""
+
+    held_up_by: str | None = None
+    """A sentence for the page of a session that is still queued."""
+
+
+Presence = Alive | Gone | None
+"""`None` is out of the runner's sight, so that only its heartbeat can tell."""
 
 
 class Runner(Protocol):
@@ -37,7 +41,7 @@ class Runner(Protocol):
     async def launch(self, session: Session, assignment: str) -> None:
         """Start `dragoman worker` with the assignment, which holds secrets. An error fails the session."""
 
-    async def find(self, session: Session) -> Presence | Gone:
+    async def find(self, session: Session) -> Presence:
         """What became of the worker of a launched session that has not ended."""
 
     async def stop(self, session: Session) -> None:

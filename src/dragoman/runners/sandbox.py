@@ -53,7 +53,10 @@ class Sandbox:
         """Fail before any request is paid for if commands cannot be isolated here."""
         arguments = [*self._walls(), *_INIT, "true"]
         if message := await run_command(Command(arguments, Path("/"), {"PATH": os.defpath}, Path("/"))):
-            raise _unavailable(f"bubblewrap does not work here ({message}).")
+            raise _unavailable(
+                f"bubblewrap may not create a sandbox ({message.removeprefix('bwrap: ').rstrip('.')}).",
+                "let the server's user create user namespaces, or run sessions as Kubernetes Jobs",
+            )
 
     async def __call__(self, command: Command) -> str | None:
         async with self._turn:
@@ -84,7 +87,7 @@ class Sandbox:
 
     def _walls(self) -> list[str]:
         if not (program := shutil.which(PROGRAM)):
-            raise _unavailable("bubblewrap is not installed.")
+            raise _unavailable("bubblewrap is not installed.", "install bubblewrap, which needs Linux")
         return [program, *_ISOLATION, *_SCRATCH, *self._mounts()]
 
     def _mounts(self) -> Iterator[str]:
@@ -100,9 +103,9 @@ def copies_folder() -> Path:
     return home() / "workers" / "copies"
 
 
-def _unavailable(reason: str) -> Failure:
+def _unavailable(reason: str, remedy: str) -> Failure:
     return Failure(
         FailureKind.VALIDATION_COMMAND,
         f"This server cannot isolate the repository's validation command: {reason}",
-        "The operator must install bubblewrap and let the server's user create user namespaces.",
+        f"The operator must {remedy}. Then retry the session.",
     )

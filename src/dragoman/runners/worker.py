@@ -2,10 +2,12 @@
 
 import asyncio
 import shlex
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
+
+from sqlalchemy import Connection, func, select
 
 from dragoman.engine.options import CommandRunner, Options, Surroundings
 from dragoman.errors import Failure, FailureKind
@@ -17,12 +19,32 @@ from dragoman.sessions.addresses import public_only
 from dragoman.sessions.attempt import Attempt, Work
 from dragoman.sessions.clock import now
 from dragoman.sessions.policy import Ending
-from dragoman.sessions.presence import present
 from dragoman.store.database import Database
-from dragoman.store.projects import Arguments
+from dragoman.store.projects import LONGEST_PAUSE, Arguments
 from dragoman.store.sessions import Problem
 
 TOLD_TO_LEAVE = Problem(None, "Its worker was told to stop, as at a restart or an eviction.", lifecycle.LOST_NEXT_STEP)
+
+
+class WorkerDatabase(Database):
+    """Names its session in each transaction. To a Job's role, PostgreSQL shows no row without that."""
+
+    def __init__(self, assignment: Assignment, url: str | None = None) -> None:
+        super().__init__(url)
+        settings = {
+            "dragoman.session": str(assignment.session_id),
+            "dragoman.token": assignment.token,
+            # If its machine vanishes, the checkpoints that it was writing must not stay locked.
+            "idle_in_transaction_session_timeout": LONGEST_PAUSE,
+        }
+        self._settings = select(*(func.set_config(name, value, True) for name, value in settings.items()))
+
+    @contextmanager
+    def transaction(self, *, read_only: bool = False) -> Iterator[Connection]:
+        with super().transaction(read_only=read_only) as connection:
+            if not self.path:
+                connection.execute(self._settings)
+            yield connection
 
 
 async def work_on(
@@ -38,13 +60,10 @@ async def work_on(
 
     `validator` runs commands in isolation of its own, in place of the sandbox.
     """
+    session = await database.run(lambda it: lifecycle.start(it, assignment.session_id, assignment.token, now(clock)))
+    if not session:
+        return
     with ExitStack() as stack:
-        stack.enter_context(present(assignment.token))
-        session = await database.run(
-            lambda it: lifecycle.start(it, assignment.session_id, assignment.token, now(clock))
-        )
-        if not session:
-            return
         run_command = validator or stack.enter_context(Sandbox(database))
         attempt = Attempt(session, _work(assignment, database, folder, run_command), clock=clock)
         stack.callback(asyncio.create_task(_interrupt_when(leaving, attempt)).cancel)
@@ -64,6 +83,7 @@ def _work(assignment: Assignment, database: Database, folder: Path | None, run_c
         project=str(assignment.project_id),
         run_command=run_command,
         address_guard=None if assignment.may_reach_private else public_only,
+        scope_prefix=f"{assignment.project_id}/",
     )
     return Work(
         assignment.remote,

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from dragoman.engine.events import Event, Listener, Report
 from dragoman.engine.options import Options, Surroundings
-from dragoman.errors import DragomanError, Failure, FailureKind
+from dragoman.errors import DragomanError, FailureKind, unexpected
 from dragoman.publishing.clock import REAL_CLOCK, Clock
 from dragoman.publishing.model import Publication, Remote, Start
 from dragoman.publishing.run import Stopped, publish
@@ -36,7 +36,6 @@ class Work:
     """The clone."""
     approve_commands: Callable[[Sequence[Arguments]], Awaitable[None]] | None = None
     """Given the repository's validation commands, if it has any, before the first request. Raises to refuse."""
-    may_continue: bool = True
     sample: bool = False
     """Store units beside their translations, for the session's page."""
 
@@ -126,6 +125,7 @@ class Attempt:
             self._listener(event)
 
     async def _approve(self, start: Start) -> None:
+        self._recorder.source_languages = {item.target: item.settings.source_language for item in start.project.items}
         commands = sorted(
             {item.settings.validation.command for item in start.project.items if item.settings.validation}
         )
@@ -142,10 +142,8 @@ class Attempt:
             await self._work.approve_commands(commands)
 
     def _ending(self, publication: Publication | None, error: DragomanError | None) -> tuple[Ending, Problem | None]:
-        if isinstance(error, DatabaseFault):
-            return Ending.WORKER_LOST, Problem.of(error)
         if error:
-            return Ending.ERROR, Problem.of(error)
+            return _stopped_by(error)
         if not publication or publication.interrupted:
             return self._interruption
         return _ending_of(publication.report)
@@ -161,7 +159,7 @@ class Attempt:
         session = self._session
         if publication:
             lifecycle.annotate(connection, session, pull_request_url=publication.pull_request_url)
-        finished = lifecycle.finish(connection, session, ending, problem, moment, may_continue=self._work.may_continue)
+        finished = lifecycle.finish(connection, session, ending, problem, moment)
         if finished and publication:
             update_project(
                 connection,
@@ -169,25 +167,27 @@ class Attempt:
                 coverage=publication.coverage,
                 pull_request_url=publication.pull_request_url,
             )
-        return get_session(connection, session.id) or session, finished and continuation_of(connection, session.id)
+        return get_session(connection, session.id) or session, continuation_of(connection, session.id)
 
 
 def _ending_of(report: Report) -> tuple[Ending, Problem | None]:
-    if stop := report.stopped_by:
-        problem = Problem.of(stop)
-        return Ending.PROVIDER_STOP if problem.kind is FailureKind.PROVIDER else Ending.ERROR, problem
+    if report.stopped_by:
+        return _stopped_by(report.stopped_by)
     if failed := len(report.failed):
         cause = "One item failed." if failed == 1 else f"{failed} items failed."
         return Ending.ITEMS_FAILED, Problem(None, cause, "Each has its own reason and next step.")
     return Ending.COMPLETED, None
 
 
+def _stopped_by(error: DragomanError) -> tuple[Ending, Problem]:
+    problem = Problem.of(error)
+    if isinstance(error, DatabaseFault):
+        return Ending.WORKER_LOST, problem
+    return Ending.PROVIDER_STOP if problem.kind is FailureKind.PROVIDER else Ending.ERROR, problem
+
+
 def _explained(error: Exception) -> DragomanError:
     if isinstance(error, DragomanError):
         return error
     log.info("A session met an unexpected error.", exc_info=error)
-    return Failure(
-        FailureKind.UNKNOWN,
-        f"The session met an unexpected error: {type(error).__name__}: {error}.",
-        "Run it again. If this comes back, report it as a bug.",
-    )
+    return unexpected(error)

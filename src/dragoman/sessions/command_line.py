@@ -15,11 +15,11 @@ from dragoman.sessions import lifecycle
 from dragoman.sessions.attempt import Attempt, Ended, Work
 from dragoman.sessions.clock import now
 from dragoman.sessions.policy import Ending
-from dragoman.sessions.presence import DIED, died_here, present
+from dragoman.sessions.presence import lose_if_gone, present
 from dragoman.sessions.story import INTERRUPTED, Story
 from dragoman.store.accounts import COMMAND_LINE, ensure_account
 from dragoman.store.projects import ensure_project
-from dragoman.store.sessions import Session, SessionState, continuation_of, get_session, project_session
+from dragoman.store.sessions import Session, SessionState, get_session, project_session
 
 _LOOK_SECONDS = 1.0
 
@@ -32,12 +32,15 @@ class Display(Protocol):
 
 
 class CommandLineRun:
-    def __init__(self, work: Work, display: Display, clock: Clock = REAL_CLOCK) -> None:
+    def __init__(self, work: Work, display: Display, *, wait: bool = True, clock: Clock = REAL_CLOCK) -> None:
+        """Without `wait`, a continuation is left queued for the next run."""
         self._work = work
         self._database = work.surroundings.database
         self._display = display
+        self._wait = wait
         self._clock = clock
         self._interrupted = False
+        self._token: str | None = None
         self._attempt: Attempt | None = None
 
     @property
@@ -60,7 +63,7 @@ class CommandLineRun:
             if not (ended := await self._run(session)):
                 return Story(attempts, await self._database.run(partial(self._withdraw, session)))
             attempts.append(ended)
-            if not ended.continuation:
+            if not (ended.continuation and self._wait):
                 return Story(attempts, ended.session)
             session = ended.continuation
 
@@ -68,31 +71,31 @@ class CommandLineRun:
         moment = now(self._clock)
         account = ensure_account(connection, COMMAND_LINE, moment)
         project = ensure_project(connection, account.id, _identity(self._work), moment)
-        lost = self._recover(connection, project.id)
-        if continuation := lost and continuation_of(connection, lost.id):
-            # A person has asked for it now.
-            lifecycle.annotate(connection, continuation, not_before=moment)
-            return continuation
+        self._recover(connection, project.id)
+        queued = project_session(connection, project.id, SessionState.QUEUED)
+        if queued and queued.parent_id and not queued.token:
+            # A person has asked for it now. The provider's cooldown still holds its requests back.
+            lifecycle.annotate(connection, queued, not_before=moment)
+            return queued
         return lifecycle.enqueue(connection, project, moment)
 
-    def _recover(self, connection: Connection, project_id: int) -> Session | None:
-        """No recovery worker serves the command line, so each run looks after the one before it."""
-        if not (running := project_session(connection, project_id, SessionState.RUNNING)):
-            return None
-        if died_here(running):
-            return lifecycle.lose(connection, running, DIED, now(self._clock))
-        return lifecycle.lose_if_silent(connection, running, now(self._clock))
+    def _recover(self, connection: Connection, project_id: int) -> None:
+        if running := project_session(connection, project_id, SessionState.RUNNING):
+            lose_if_gone(connection, running, now(self._clock))
 
     def _claim(self, session: Session, connection: Connection) -> Session:
         self._recover(connection, session.project_id)
-        return lifecycle.claim(connection, session, now(self._clock)) or get_session(connection, session.id) or session
+        if claimed := lifecycle.claim(connection, session, now(self._clock)):
+            self._token = claimed.token
+        return get_session(connection, session.id) or session
 
     def _withdraw(self, session: Session, connection: Connection) -> Session:
-        lifecycle.cancel(connection, session, now(self._clock))
+        if self._interrupted and session.token in (None, self._token):
+            lifecycle.cancel(connection, session, now(self._clock))
         return get_session(connection, session.id) or session
 
     async def _wait_for_turn(self, session: Session, earlier: Ended | None) -> Session:
-        """Until the session is claimed, has ended, or the run is interrupted."""
+        """Until this run or another has claimed the session, it has ended, or this run is interrupted."""
         session = await self._database.run(partial(self._claim, session))
         if self._must_wait(session):
             with self._display.waiting(session, earlier) as show:
@@ -106,7 +109,7 @@ class CommandLineRun:
         return session.active and not session.token and not self._interrupted
 
     async def _run(self, session: Session) -> Ended | None:
-        if not (token := session.token) or self._interrupted:
+        if not (token := session.token) or token != self._token or self._interrupted:
             return None
         with present(token):
             started = await self._database.run(lambda it: lifecycle.start(it, session.id, token, now(self._clock)))

@@ -18,9 +18,9 @@ from dragoman.store.sessions import (
     Session,
     SessionState,
     Trigger,
-    first_session,
     get_session,
     newest_session,
+    only_session,
     project_session,
     session_from,
 )
@@ -68,20 +68,22 @@ def request(
 
 
 def enqueue_commit(connection: Connection, project: StoredProject, commit: str, now: datetime) -> Session | None:
-    """For the tip of the default branch. Nothing starts if the newest session has it, however that one ended."""
+    """For the tip of the default branch. Nothing starts for the commit that was tried last, however that ended."""
     _lock(connection, project)
-    newest = newest_session(connection, project.id)
-    if newest and newest.commit == commit:
+    # A session that a person asked for has no commit until it has fetched one, and may have been cancelled by then.
+    tried = newest_session(connection, project.id, sessions.c.commit.is_not(None))
+    if tried and tried.commit == commit:
         return None
-    if newest and newest.state is SessionState.QUEUED and not newest.parent_id:
-        return _change(connection, newest, commit=commit)
+    queued = project_session(connection, project.id, SessionState.QUEUED)
+    if queued and not queued.parent_id:
+        return _change(connection, queued, commit=commit)
     return enqueue(connection, project, now, Trigger.PUSH, commit)
 
 
 def cancel(connection: Connection, session: Session, now: datetime) -> Session | None:
     """Cancel whichever session of its lineage is active: it may have been continued since the person looked."""
     lock_project(connection, session.project_id)
-    active = first_session(connection, sessions.c.lineage_id == session.lineage_id, IS_ACTIVE)
+    active = only_session(connection, sessions.c.lineage_id == session.lineage_id, IS_ACTIVE)
     return active and _end(connection, active, SessionState.CANCELLED, now, stop=True)
 
 
@@ -125,6 +127,12 @@ def defer(connection: Connection, session: Session, reason: str, until: datetime
     )
 
 
+def vouch(connection: Connection, session: Session, held_up_by: str | None, now: datetime) -> None:
+    """A runner's heartbeat for a worker that has yet to start."""
+    queued = [_held(session), sessions.c.state == SessionState.QUEUED]
+    _change_if(connection, session, queued, heartbeat_at=now, wait_reason=held_up_by)
+
+
 def start(connection: Connection, session_id: int, token: str, now: datetime) -> Session | None:
     """The worker's first act. Only one worker succeeds, even if two were given the token."""
     if not (session := get_session(connection, session_id)):
@@ -153,19 +161,15 @@ def finish(
     problem: Problem | None,
     now: datetime,
     *,
-    may_continue: bool = True,
     stop: bool = False,
 ) -> Session | None:
     """End a held session and schedule its continuation, if it earns one. `None` if it had ended already."""
     lock_project(connection, session.project_id)
-    if not (current := first_session(connection, sessions.c.id == session.id, _held(session), IS_ACTIVE)):
+    if not (current := only_session(connection, sessions.c.id == session.id, _held(session), IS_ACTIVE)):
         return None
-    decision = decide(
-        ending,
-        continuations=current.provider_continuations,
-        newer_session=not _is_newest(connection, current),
-        may_continue=may_continue,
-    )
+    newest = newest_session(connection, current.project_id)
+    newer_session = newest is not None and newest.id != current.id
+    decision = decide(ending, continuations=current.provider_continuations, newer_session=newer_session)
     ended = _end(
         connection,
         current,
@@ -235,10 +239,6 @@ def annotate(connection: Connection, session: Session, **columns: object) -> boo
 def _lock(connection: Connection, project: StoredProject) -> None:
     if not lock_project(connection, project.id):
         raise DragomanError(f"The project {project.settings.name} was deleted.", "Add it again to translate it.")
-
-
-def _is_newest(connection: Connection, session: Session) -> bool:
-    return not first_session(connection, sessions.c.project_id == session.project_id, sessions.c.id > session.id)
 
 
 def _held(session: Session) -> ColumnElement[bool]:

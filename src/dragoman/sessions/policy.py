@@ -18,7 +18,7 @@ class Ending(Enum):
     """Every item was tried, and the finished ones were pushed."""
     PROVIDER_STOP = auto()
     WORKER_LOST = auto()
-    """It died, fell silent, or was told to leave its machine."""
+    """It died, fell silent, lost the database, or was told to leave its machine."""
     GAVE_WAY = auto()
     ERROR = auto()
     """What waiting will not mend: configuration, credit, credentials, publication, or Ctrl-C."""
@@ -32,13 +32,13 @@ class Decision:
     delay: timedelta = timedelta()
 
 
-def decide(ending: Ending, *, continuations: int, newer_session: bool, may_continue: bool = True) -> Decision:
+def decide(ending: Ending, *, continuations: int, newer_session: bool) -> Decision:
     """`continuations` is how many the lineage has had for the provider and for lost workers."""
     if ending is Ending.COMPLETED:
         return Decision(SessionState.COMPLETED)
     if ending is Ending.GAVE_WAY:
         return Decision(SessionState.SUPERSEDED, "It gave way to a newer session.")
-    if refusal := _refusal(ending, continuations, newer_session, may_continue):
+    if refusal := _refusal(ending, continuations, newer_session):
         return Decision(SessionState.FAILED, f"Not continued: {refusal}")
     lost = ending is Ending.WORKER_LOST
     # One lost worker is most often a restart, which no waiting improves.
@@ -52,7 +52,7 @@ def decide(ending: Ending, *, continuations: int, newer_session: bool, may_conti
     )
 
 
-def _refusal(ending: Ending, continuations: int, newer_session: bool, may_continue: bool) -> str | None:
+def _refusal(ending: Ending, continuations: int, newer_session: bool) -> str | None:
     if ending is Ending.ITEMS_FAILED:
         return "every item was tried, and waiting will not mend those that failed."
     if ending is Ending.ERROR:
@@ -61,6 +61,4 @@ def _refusal(ending: Ending, continuations: int, newer_session: bool, may_contin
         return "a newer session takes over the work."
     if continuations >= len(DELAYS):
         return f"its lineage has had all {len(DELAYS)} continuations."
-    if not may_continue:
-        return "the command was told not to wait."
     return None

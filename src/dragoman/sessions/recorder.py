@@ -48,6 +48,8 @@ class Recorder:
 
     def __init__(self, session: Session, clock: Clock, *, sample: bool = True) -> None:
         self.report = Report()
+        self.source_languages: Mapping[str, str] = {}
+        """By target."""
         self._session = session
         self._clock = clock
         self._positions: dict[str, int] = {}
@@ -55,7 +57,8 @@ class Recorder:
         self._allowance = SAMPLE_ALLOWANCE if sample else 0
         self._sampled = 0
         self._progress = 0.0
-        self._wait: tuple[str, datetime] | None = None
+        self._wait: tuple[str, datetime | None] | None = None
+        """Why, and until when. With no time, it lasts until the next reply."""
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, Finished):
@@ -63,17 +66,21 @@ class Recorder:
         elif isinstance(event, Advanced):
             self._progress = event.share
         elif isinstance(event, Waiting):
-            self._wait = event.reason, now(self._clock) + timedelta(seconds=event.seconds)
+            self._wait = event.reason, now(self._clock) + timedelta(seconds=event.seconds) if event.seconds else None
         else:
+            if self._wait and not self._wait[1]:
+                self._wait = None
             self.report(event)
 
     def batch(self) -> Batch:
         usage = self.report.total_usage
-        wait = self._wait if self._wait and self._wait[1] > now(self._clock) else (None, None)
+        reason, until = self._wait or (None, None)
+        if until and until <= now(self._clock):
+            reason = until = None
         columns = {
             "progress": self._progress,
-            "wait_reason": wait[0],
-            "wait_until": wait[1],
+            "wait_reason": reason,
+            "wait_until": until,
             "items_planned": self.report.planned,
             "items_current": self.report.current,
             "items_finished": len(self.report.outcomes),
@@ -99,7 +106,22 @@ class Recorder:
         outcome = event.outcome
         position = self._positions.setdefault(outcome.target, len(self._positions))
         self.report.outcomes[position : position + 1] = [outcome]
-        self._unwritten[position] = _stored(self._session, position, outcome), self._sample(event)
+        self._unwritten[position] = self._stored(position, outcome), self._sample(event)
+
+    def _stored(self, position: int, outcome: Outcome) -> StoredOutcome:
+        return StoredOutcome(
+            self._session.id,
+            position,
+            outcome.source,
+            outcome.target,
+            outcome.locale,
+            outcome.result,
+            Problem.of(outcome.failure) if outcome.failure else None,
+            list(outcome.notes),
+            outcome.units_translated,
+            outcome.units_reused,
+            self.source_languages.get(outcome.target),
+        )
 
     def _sample(self, event: Finished) -> Pairs:
         if self._sampled >= self._allowance * (2 if event.outcome.result is Result.FAILED else 1):
@@ -111,18 +133,3 @@ class Recorder:
 
 def _shortened(text: str) -> str:
     return text if len(text) <= LONGEST_TEXT else f"{text[:LONGEST_TEXT]}…"
-
-
-def _stored(session: Session, position: int, outcome: Outcome) -> StoredOutcome:
-    return StoredOutcome(
-        session.id,
-        position,
-        outcome.source,
-        outcome.target,
-        outcome.locale,
-        outcome.result,
-        Problem.of(outcome.failure) if outcome.failure else None,
-        list(outcome.notes),
-        outcome.units_translated,
-        outcome.units_reused,
-    )

@@ -17,16 +17,22 @@ INTERRUPTED = Problem(None, "It was interrupted.", "Run `dragoman publish` again
 class Story:
     attempts: Sequence[Ended]
     last: Session
-    """The last attempt's session, or one that ended before it could start."""
+    """The last attempt's session, or one that this run did not get to start."""
 
     @property
     def interrupted(self) -> bool:
         return self.last.failure == INTERRUPTED or self.last.state is SessionState.CANCELLED
 
     @property
+    def gave_way(self) -> bool:
+        """To a newer session, or to another run that took up its continuation."""
+        ran_last = bool(self.attempts) and self.attempts[-1].session.id == self.last.id
+        return self.last.state is SessionState.SUPERSEDED or not (ran_last or self.interrupted)
+
+    @property
     def error(self) -> DragomanError | None:
         """What ended the last session, unless the report tells it."""
-        if not self.attempts or self.interrupted or self.last.state is not SessionState.FAILED:
+        if self.gave_way or self.interrupted or self.last.state is not SessionState.FAILED:
             return None
         last, failure = self.attempts[-1], self.last.failure
         if last.error or last.publication or not failure:

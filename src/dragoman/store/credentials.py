@@ -84,9 +84,8 @@ def list_credentials(connection: Connection, account_id: int) -> list[StoredCred
     return [_credential(row) for row in connection.execute(owned)]
 
 
-def delete_credential(connection: Connection, account_id: int, credential_id: int) -> bool:
-    owned = delete(credentials).where(credentials.c.id == credential_id, credentials.c.account_id == account_id)
-    return bool(connection.execute(owned).rowcount)
+def delete_credential(connection: Connection, credential_id: int) -> None:
+    connection.execute(delete(credentials).where(credentials.c.id == credential_id))
 
 
 def reveal(connection: Connection, vault: Vault, credential: StoredCredential) -> str:

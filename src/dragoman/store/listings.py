@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Text, cast, func, or_, select
 from dragoman.store.accounts import Account, on_server
 from dragoman.store.projects import StoredProject, project_from
 from dragoman.store.rows import record
-from dragoman.store.sessions import ACTIVE, Session, SessionState, find_sessions
+from dragoman.store.sessions import ACTIVE, Session, SessionState, find_sessions, latest_first, latest_sessions
 from dragoman.store.tables.projects import accounts, projects
 from dragoman.store.tables.sessions import sessions
 
@@ -48,14 +48,9 @@ def has_webhook_secret(connection: Connection, project_id: int) -> bool:
     return bool(connection.scalar(select(projects.c.sealed_webhook_secret).where(projects.c.id == project_id)))
 
 
-def project_names(connection: Connection, project_ids: Sequence[int]) -> dict[int, str]:
-    rows = connection.execute(select(projects.c.id, projects.c.name).where(projects.c.id.in_(project_ids)))
-    return {row.id: row.name for row in rows}
-
-
 def newest_sessions(connection: Connection, project_ids: Sequence[int]) -> dict[int, Session]:
     """By project."""
-    newest = select(func.max(sessions.c.id)).where(sessions.c.project_id == projects.c.id).scalar_subquery()
+    newest = latest_first(connection, select(sessions.c.id), {"project_id": projects.c.id}).limit(1).scalar_subquery()
     ids = connection.scalars(select(newest).select_from(projects).where(projects.c.id.in_(project_ids))).all()
     return {session.project_id: session for session in find_sessions(connection, sessions.c.id.in_(ids))}
 
@@ -70,12 +65,11 @@ def list_sessions(
     limit: int,
 ) -> list[Session]:
     """Newest first. The project must be known to be the account's: naming both could pick the larger index."""
-    conditions = [sessions.c.project_id == project_id if project_id else sessions.c.account_id == account_id]
-    if state:
-        conditions.append(sessions.c.state == state)
-    if before:
-        conditions.append(sessions.c.id < before)
-    return find_sessions(connection, *conditions, limit=limit)
+    if project_id:
+        conditions = [sessions.c.state == state] if state else []
+        return latest_sessions(connection, {"project_id": project_id}, *conditions, before=before, limit=limit)
+    key = {"account_id": account_id, **({"state": state} if state else {})}
+    return latest_sessions(connection, key, before=before, limit=limit)
 
 
 @dataclass(frozen=True)

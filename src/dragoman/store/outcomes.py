@@ -28,6 +28,7 @@ class StoredOutcome:
     notes: Sequence[str]
     units_translated: int
     units_reused: int
+    source_language: str | None = None
 
 
 def add_outcomes(connection: Connection, ended: Sequence[StoredOutcome]) -> None:

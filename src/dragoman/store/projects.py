@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, Row, Select, delete, insert, select, update
+from sqlalchemy import Connection, Row, Select, delete, func, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from dragoman.errors import ConfigError
@@ -16,6 +16,9 @@ from dragoman.store.tables.projects import credentials, projects
 
 if TYPE_CHECKING:
     from dragoman.store.vault import Vault
+
+LONGEST_PAUSE = "30s"
+"""Within a transaction that holds locks which others need."""
 
 Arguments = tuple[str, ...]
 """A validation command, as L10N.md gives it."""
@@ -99,6 +102,9 @@ def update_project(connection: Connection, project_id: int, **columns: object) -
 
 def lock_project(connection: Connection, project_id: int) -> bool:
     """Hold back other changes to the project's sessions until the transaction ends. False if it was deleted."""
+    if connection.dialect.name == "postgresql":
+        # Or a holder whose machine froze or vanished would keep everyone from taking its session away.
+        connection.execute(select(func.set_config("idle_in_transaction_session_timeout", LONGEST_PAUSE, True)))
     locked = select(projects.c.id).where(projects.c.id == project_id).with_for_update(key_share=True)
     return connection.scalar(locked) is not None
 

@@ -7,13 +7,15 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, select, tuple_
 
 from dragoman.errors import DragomanError, Failure, FailureKind
+from dragoman.store.accounts import on_server
 from dragoman.store.rows import record
 from dragoman.store.tables.sessions import IS_ACTIVE, sessions
 
 LONGEST_CAUSE = 8000
+LARGEST_ID = 2**63 - 1
 
 
 class SessionState(StrEnum):
@@ -122,20 +124,24 @@ class Session:
 
 
 def get_session(connection: Connection, session_id: int) -> Session | None:
-    return first_session(connection, sessions.c.id == session_id)
+    return only_session(connection, sessions.c.id == session_id)
 
 
-def newest_session(connection: Connection, project_id: int) -> Session | None:
-    return first_session(connection, sessions.c.project_id == project_id)
+def newest_session(connection: Connection, project_id: int, *conditions: ColumnElement[bool]) -> Session | None:
+    return next(iter(latest_sessions(connection, {"project_id": project_id}, *conditions, limit=1)), None)
 
 
 def project_session(connection: Connection, project_id: int, state: SessionState) -> Session | None:
     """The project's one queued or one running session."""
-    return first_session(connection, sessions.c.project_id == project_id, sessions.c.state == state, IS_ACTIVE)
+    return only_session(connection, sessions.c.project_id == project_id, sessions.c.state == state, IS_ACTIVE)
+
+
+def running_on_the_command_line(connection: Connection) -> list[Session]:
+    return find_sessions(connection, sessions.c.state == SessionState.RUNNING, ~on_server(sessions.c.account_id))
 
 
 def continuation_of(connection: Connection, session_id: int) -> Session | None:
-    return first_session(connection, sessions.c.parent_id == session_id)
+    return only_session(connection, sessions.c.parent_id == session_id)
 
 
 def lineage(connection: Connection, session: Session) -> list[Session]:
@@ -143,14 +149,40 @@ def lineage(connection: Connection, session: Session) -> list[Session]:
     return find_sessions(connection, sessions.c.lineage_id == session.lineage_id)[::-1]
 
 
-def first_session(connection: Connection, *conditions: ColumnElement[bool]) -> Session | None:
-    return next(iter(find_sessions(connection, *conditions, limit=1)), None)
+def only_session(connection: Connection, *conditions: ColumnElement[bool]) -> Session | None:
+    row = connection.execute(select(sessions).where(*conditions)).first()
+    return session_from(row) if row else None
 
 
 def find_sessions(connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Session]:
-    """Newest first. For the next page, add `sessions.c.id < last.id`."""
+    """Newest first."""
     found = select(sessions).where(*conditions).order_by(sessions.c.id.desc()).limit(limit)
     return [session_from(row) for row in connection.execute(found)]
+
+
+def latest_sessions(
+    connection: Connection,
+    key: Mapping[str, object],
+    *conditions: ColumnElement[bool],
+    before: int | None = None,
+    limit: int,
+) -> list[Session]:
+    """Newest first, however long ago that was. An index must hold the columns of `key`, and then the id."""
+    found = latest_first(connection, select(sessions).where(*conditions), key, before).limit(limit)
+    return [session_from(row) for row in connection.execute(found)]
+
+
+def latest_first(
+    connection: Connection, query: Select[Any], key: Mapping[str, object], before: int | None = None
+) -> Select[Any]:
+    *leading, (last, value) = ((sessions.c[name], value) for name, value in key.items())
+    query, before = query.where(*(column == wanted for column, wanted in leading)), before or LARGEST_ID
+    if connection.dialect.name == "sqlite":
+        return query.where(last == value, sessions.c.id < before).order_by(sessions.c.id.desc())
+    # Given that equality and a limit, PostgreSQL may walk back through everyone's sessions until it meets enough.
+    # This range selects the same rows, and its order can come from the key's index alone.
+    within = last >= value, tuple_(last, sessions.c.id) < tuple_(value, before)
+    return query.where(*within).order_by(last.desc(), sessions.c.id.desc())
 
 
 def session_from(row: Row[Any]) -> Session:

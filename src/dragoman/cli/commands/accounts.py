@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from dragoman.cli.selection import json_option
 from dragoman.cli.terminal import say, say_json
 from dragoman.errors import ConfigError
 from dragoman.web import settings
@@ -72,7 +73,7 @@ def revoke(name: str) -> None:
 
 
 @command.command("list")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 def list_(as_json: bool) -> None:
     """List the accounts."""
     from dragoman.store.accounts import list_accounts

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import click
 
+from dragoman.cli.selection import json_option, locale_option, split_locales
 from dragoman.publishing.model import ForgeKind
 
 
 @click.command()
-@click.option("--locale", "locales", multiple=True, metavar="L", help="Only this locale. May be repeated.")
+@locale_option
 @click.option("--model", "-m", metavar="MODEL", help="Use this model in place of the one in L10N.md.")
 @click.option("--concurrency", type=click.IntRange(1), metavar="N", help="The most requests under way at once.")
 @click.option("--allow-drafts", is_flag=True, help="Publish the work of a draft model.")
@@ -28,7 +29,7 @@ from dragoman.publishing.model import ForgeKind
 @click.option(
     "--api-url", envvar="DRAGOMAN_FORGE_API_URL", metavar="URL", help="The forge's API, if not in its usual place."
 )
-@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+@json_option
 def command(
     locales: tuple[str, ...],
     model: str | None,
@@ -52,8 +53,8 @@ def command(
     from dragoman.store.database import Database
 
     remote = origin_of(Path.cwd(), ForgeKind(forge) if forge else None, api_url)
-    options = Options(locales=locales, model=model, concurrency=concurrency)
+    options = Options(locales=split_locales(locales), model=model, concurrency=concurrency)
     with closing(Database()) as database:
         surroundings = Surroundings(environment_credentials, database, COMMAND_LINE, remote.url)
-        status = publish_and_report(Work(remote, options, surroundings, allow_drafts, may_continue=wait), as_json)
+        status = publish_and_report(Work(remote, options, surroundings, allow_drafts), wait=wait, as_json=as_json)
     sys.exit(status)

@@ -2,10 +2,12 @@
 
 from contextlib import closing
 from dataclasses import asdict
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 import click
 
+from dragoman.cli.selection import json_option
 from dragoman.cli.terminal import say, say_json
 from dragoman.errors import ConfigError
 
@@ -18,16 +20,22 @@ _LARGEST_ID = 2**63 - 1
 @click.command()
 @click.argument("number", type=click.IntRange(1, _LARGEST_ID), required=False)
 @click.option("--limit", type=click.IntRange(1, 10_000), default=20, show_default=True, help="How many to list.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 def command(number: int | None, limit: int, as_json: bool) -> None:
     """List recent sessions, or show the one with NUMBER."""
+    from dragoman.sessions.presence import lose_if_gone
     from dragoman.store.database import Database
+    from dragoman.store.sessions import running_on_the_command_line
 
-    with closing(Database()) as database, database.transaction(read_only=True) as connection:
-        if number:
-            _show(connection, number, as_json)
-        else:
-            _list(connection, limit, as_json)
+    with closing(Database()) as database:
+        with database.transaction() as connection:
+            for running in running_on_the_command_line(connection):
+                lose_if_gone(connection, running, datetime.now(UTC))
+        with database.transaction(read_only=True) as connection:
+            if number:
+                _show(connection, number, as_json)
+            else:
+                _list(connection, limit, as_json)
 
 
 def _list(connection: "Connection", limit: int, as_json: bool) -> None:

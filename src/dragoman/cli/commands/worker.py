@@ -21,8 +21,7 @@ def command(source: TextIO, folder: Path | None, validator: Path | None) -> None
     from dragoman.cli.signals import on_stop_signal
     from dragoman.runners.assignment import Assignment
     from dragoman.runners.kubernetes.validator import remote_runner
-    from dragoman.runners.worker import work_on
-    from dragoman.store.database import Database
+    from dragoman.runners.worker import WorkerDatabase, work_on
 
     assignment = Assignment.load(source.read())
     logging.basicConfig(level=logging.INFO, format=f"Session {assignment.session_id}: %(message)s")
@@ -30,7 +29,7 @@ def command(source: TextIO, folder: Path | None, validator: Path | None) -> None
 
     async def work() -> None:
         leaving = asyncio.Event()
-        with closing(Database()) as database, on_stop_signal(lambda _: leaving.set()):
+        with closing(WorkerDatabase(assignment)) as database, on_stop_signal(lambda _: leaving.set()):
             await work_on(assignment, database, leaving, folder=folder, validator=run_command)
 
     asyncio.run(work())

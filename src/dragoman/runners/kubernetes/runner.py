@@ -13,21 +13,22 @@ from typing import cast
 from lightkube import AsyncClient
 from lightkube.models.meta_v1 import ObjectMeta, OwnerReference
 from lightkube.resources.batch_v1 import Job
-from lightkube.resources.core_v1 import Secret
+from lightkube.resources.core_v1 import Pod, Secret
 from lightkube.types import CascadeType
 
 from dragoman.errors import DragomanError
 from dragoman.publishing.clock import REAL_CLOCK, Clock
 from dragoman.runners.kubernetes.api import connect, explained
 from dragoman.runners.kubernetes.job_role import prepare_job_role
+from dragoman.runners.kubernetes.job_status import before_start, ending
 from dragoman.runners.kubernetes.rollout import read_release, running_engine
 from dragoman.runners.kubernetes.settings import Settings
-from dragoman.runners.model import Gone, NotYet, Presence
+from dragoman.runners.model import Alive, NotYet, Presence
 from dragoman.sessions.clock import now
 from dragoman.sessions.release import Action, judge_launch
 from dragoman.sessions.release_recovery import recover_from_release
 from dragoman.store.database import Database
-from dragoman.store.sessions import Session, Trigger
+from dragoman.store.sessions import Session, SessionState, Trigger
 
 LAUNCHES_AT_ONCE = 20
 
@@ -67,15 +68,17 @@ class KubernetesRunner:
         with explained(f"create the Secret {name}", ignore=HTTPStatus.CONFLICT):
             await self.client.create(Secret(metadata=metadata, immutable=True, stringData={"assignment": assignment}))
 
-    async def find(self, session: Session) -> Presence | Gone:
-        if not session.launched_at:
-            return Presence.UNKNOWN  # If its launcher died halfway, a Job would wait for its Secret in vain.
-        name = self._name(session)
+    async def find(self, session: Session) -> Presence:
+        name, job = self._name(session), None
         with explained(f"read the Job {name}", ignore=HTTPStatus.NOT_FOUND):
             job = await self.client.get(Job, name)
-            if job.metadata and not job.metadata.deletionTimestamp:
-                return _presence(name, job)
-        return Gone(f"Its Job {name} was deleted.")
+        if gone := ending(name, job):
+            return gone
+        if session.state is not SessionState.QUEUED:
+            return Alive()
+        with explained(f"list the Pods of the Job {name}"):
+            pods = [pod async for pod in self.client.list(Pod, labels={"job-name": name})]
+        return before_start(name, pods[0] if pods else None, now(self.clock))
 
     async def stop(self, session: Session) -> None:
         name = self._name(session)
@@ -111,18 +114,3 @@ class KubernetesRunner:
         metadata = self._job(session).metadata
         assert metadata and metadata.name
         return metadata.name
-
-
-def _presence(name: str, job: Job) -> Presence | Gone:
-    for condition in (job.status and job.status.conditions) or ():
-        if condition.status == "True" and condition.type in ("Failed", "Complete"):
-            return Gone(f"Its Job {name} {_ending(condition.reason, condition.message or '')}.")
-    return Presence.ALIVE
-
-
-def _ending(reason: str | None, message: str) -> str:
-    if reason == "DeadlineExceeded":
-        return "passed its deadline"
-    if "DisruptionTarget" in message:
-        return "lost its Pod, which was evicted or whose node went away"
-    return f"ended before the session did ({message.rstrip('.') or reason})"

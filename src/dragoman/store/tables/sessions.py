@@ -5,6 +5,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Connection,
     Float,
     ForeignKey,
     Index,
@@ -13,6 +14,7 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     column,
+    event,
     literal_column,
 )
 
@@ -22,6 +24,15 @@ from dragoman.store.tables.projects import accounts, projects
 
 IS_ACTIVE = column("state").in_([literal_column("'queued'"), literal_column("'running'")])
 """A query uses the partial index below only if it repeats this condition word for word."""
+
+_one_of_each = Index("one_queued_and_one_running_session_for_a_project", "project_id", "state", unique=True)
+
+
+@event.listens_for(_one_of_each, "before_create")
+def _among_active_sessions(index: Index, connection: Connection, **_: object) -> None:
+    """As `postgresql_where`, this would load that dialect in every run on SQLite too."""
+    index.dialect_options[connection.dialect.name]["where"] = IS_ACTIVE
+
 
 sessions = Table(
     "sessions",
@@ -64,14 +75,7 @@ sessions = Table(
     Column("ran_to_end", Boolean, nullable=False),
     Column("failure", JSON(none_as_null=True)),
     UniqueConstraint("parent_id", name="one_continuation_for_a_session"),
-    Index(
-        "one_queued_and_one_running_session_for_a_project",
-        "project_id",
-        "state",
-        unique=True,
-        sqlite_where=IS_ACTIVE,
-        postgresql_where=IS_ACTIVE,
-    ),
+    _one_of_each,
     Index("sessions_by_account", "account_id", "id"),
     Index("sessions_by_account_and_state", "account_id", "state", "id"),
     Index("sessions_by_project", "project_id", "id"),
@@ -94,6 +98,7 @@ outcomes = Table(
     Column("notes", JSON, nullable=False),
     Column("units_translated", Integer, nullable=False),
     Column("units_reused", Integer, nullable=False),
+    Column("source_language", Prose),
     Index("outcomes_by_result", "session_id", "result", "position"),
 )
 

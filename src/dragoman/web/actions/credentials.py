@@ -103,8 +103,7 @@ def change_credential(caller: Caller, credential_id: int, changes: CredentialCha
 
 def remove_credential(caller: Caller, credential_id: int) -> None:
     with caller.writing() as connection:
-        own_credential(connection, caller, credential_id)
-        credentials.delete_credential(connection, caller.account.id, credential_id)
+        credentials.delete_credential(connection, own_credential(connection, caller, credential_id).id)
 
 
 def _check(new: NewCredential, *, needs_secret: bool) -> None:

@@ -8,7 +8,7 @@ from pydantic import Field
 from sqlalchemy import Connection
 
 from dragoman.providers.names import is_draft, service_of
-from dragoman.publishing.location import check_remote, forge_kind
+from dragoman.publishing.location import check_remote, forge_kind, parse_url
 from dragoman.publishing.model import ForgeKind, Remote
 from dragoman.sessions.addresses import may_reach_private
 from dragoman.store import listings, projects
@@ -134,8 +134,11 @@ def renew_webhook(caller: Caller, project_id: int) -> Webhook:
 def _checked(
     connection: Connection, caller: Caller, settings: ProjectSettings, project: StoredProject | None
 ) -> ProjectSettings:
+    guarded = not may_reach_private(caller.account, project)
     with blaming("url"):
-        check_remote(_remote(settings), guarded=not may_reach_private(caller.account, project))
+        if objection := _objection(settings.url, guarded=guarded):
+            raise Invalid({"url": objection})
+        check_remote(_remote(settings), guarded)
     if settings.model and not is_draft(settings.model):
         with blaming("model"):
             service_of(settings.model)
@@ -146,6 +149,18 @@ def _checked(
             raise Invalid({field: "Choose one of this account's credentials of that kind."})
     last_part = settings.url.rstrip("/").rpartition("/")[2].removesuffix(".git")
     return replace(settings, name=settings.name or last_part[:100] or settings.url[:100])
+
+
+def _objection(url: str, *, guarded: bool) -> str | None:
+    """To the mistakes that people are likely to make."""
+    protocol = parse_url(url).protocol
+    if "ssh" in protocol:
+        return "The server has no SSH key of yours. Use the repository's https:// URL, with a forge token."
+    if protocol == "file" and not url.startswith(("/", "file://")):
+        return "Write the whole URL, starting with https://."
+    if protocol == "file" and guarded:
+        return "Only an operator may add a repository by its path on the server. Use its https:// URL."
+    return None
 
 
 def _views(connection: Connection, caller: Caller, found: Sequence[StoredProject]) -> list[Project]:

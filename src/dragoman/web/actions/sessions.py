@@ -11,6 +11,7 @@ from dragoman.engine.events import Result
 from dragoman.errors import FailureKind
 from dragoman.sessions import lifecycle
 from dragoman.store import listings, outcomes, sessions
+from dragoman.store.projects import project_names
 from dragoman.store.sessions import SessionState, Trigger
 from dragoman.web.actions.owned import own_project, own_session
 from dragoman.web.actions.shapes import Id, Page, Paging, Position, Text, View, page_of
@@ -73,6 +74,7 @@ class Item(View):
     position: int
     source: str
     target: str
+    source_language: str | None
     locale: str
     result: Result
     failure: Problem | None
@@ -173,6 +175,6 @@ def session_view(session: sessions.Session, project_name: str) -> Session:
 
 
 def _views(connection: Connection, found: Sequence[sessions.Session]) -> list[Session]:
-    names = listings.project_names(connection, [session.project_id for session in found])
+    names = project_names(connection, [session.project_id for session in found])
     # A project can be removed between the two reads.
     return [session_view(session, names[session.project_id]) for session in found if session.project_id in names]

@@ -140,6 +140,7 @@ def upgrade() -> None:
         sa.Column("notes", sa.JSON(), nullable=False),
         sa.Column("units_translated", sa.Integer(), nullable=False),
         sa.Column("units_reused", sa.Integer(), nullable=False),
+        sa.Column("source_language", sa.Text()),
         sa.ForeignKeyConstraint(["session_id"], ["sessions.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("session_id", "position"),
     )
