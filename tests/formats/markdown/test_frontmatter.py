@@ -86,7 +86,12 @@ def test_a_literal_tag_survives():
 
 def test_a_template_in_a_value_must_come_back():
     with pytest.raises(Rejected, match="must keep"):
-        translate("---\ntitle: About {{ site.name }}\n---\n", frontmatter="translate")
+        translate("---\ntitle: About {{ site.name }}\n---\n", "Über uns", frontmatter="translate")
+
+
+def test_code_in_a_value_that_comes_back_altered_is_put_right():
+    source = "---\ntitle: Run `a`, `b` and {{ c }}\n---\n"
+    assert translate(source, frontmatter="translate") == "---\ntitle: RUN `a`, `b` AND {{ c }}\n---\n"
 
 
 @pytest.mark.parametrize("source", ["---\na: b\ntitle: c: d\n---\n", "+++\na = 1\ntitle = c\n+++\n"])

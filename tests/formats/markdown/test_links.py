@@ -70,6 +70,7 @@ def test_an_anchor_that_the_translation_has_is_not_pinned():
         "[a]\n\n[a]: @b.md\n> [c]:\n>   <@d e> 'title'",
         '<a href="@b"><img src=@c srcset="@d 1x, @e,f 2x"></a>',
         "<!-- dragoman:off -->\n[a](@b)",
+        "<div>\n![a](@b.png)\n</div>",
         "```rust\n{{#include @a.rs:1:2}}\n```\n{{#include @b.md}}",
         "<!--@include: @./a.md{1,2}-->\n\n<<< @./b.js#region".replace("@include", "\0include"),
         "<script setup>\nimport A from '@./A.vue'\n</script>",

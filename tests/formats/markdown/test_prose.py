@@ -24,6 +24,8 @@ COMMONMARK = [
     "ONE :smile: TWO :+1:",
     "ONE&nbsp;TWO &amp; &#169; THREE",
     "- src/main.rs\n- docs/\n- IN/OUT",
+    "ONE [module.name][] AND [`code`][]",
+    "ONE [label]\n\n{{#include part.md}}",
 ]
 HTML = [
     '<div title="ONE" class="wide">\n  <p>TWO <b>THREE</b></p>\n  FOUR\n</div>\n',
@@ -39,6 +41,15 @@ HTML = [
     "<?php code ?>\n<!doctype html>\n\nONE",
     "USE <var> FOR ONE\n\nTWO",
     "<div class\nunfinished\n\nONE",
+    '<div>\nONE [TWO](path "title") ![THREE](a.png)\n</div>',
+    '<code title="ONE">code</code>',
+    "<table>\n  <tr>\n    <td>ONE</td>\n\n    <td>TWO</td>\n  </tr>\n</table>",
+    "<div>\n    ONE\n\n    TWO\n\n        code\n</div>",
+    "<div>\n\n    <b>code</b>\n\n</div>",
+    "<details>\n  ONE\n\n    code\n\n</details>",
+    "<details>\n    <summary>ONE</summary>\n\n    code\n\n</details>",
+    "<my-card>\n\n    ONE\n\n    - TWO\n\n</my-card>",
+    "    <my-card>\n        code\n    </my-card>\n\nONE",
 ]
 PROTECTED = [
     "ONE\n\n<!-- dragoman:off -->\n# one\n\n- two\n<!-- dragoman:on -->\n\nTWO",
@@ -49,6 +60,8 @@ PROTECTED = [
     'ONE <span translate="no" title="one">two <img alt="three"></span> TWO',
     '<div translate="no">\n<div>one</div>\n\n![two](a.png) <img alt="three">\n\n</div>\n\nONE',
     '<p class="big notranslate">one\n\nONE',
+    '# one {.notranslate}\n\ntwo\n{: translate="no"}\n\n[three](path){translate="no"} ONE',
+    "{/* dragoman:off */}\none\n\n{/* dragoman:on */}\n\nONE {/* remark */}",
 ]
 CONTAINERS = [
     ":::tip[ONE **TWO**]{.wide}\nTHREE\n:::\n",
@@ -67,6 +80,9 @@ CONTAINERS = [
     '<div class="grid" markdown>\n- ONE\n\n=== "TWO"\n\n    THREE\n</div>\n[label]: ./path\n',
     '--8<-- "part.md"\n\n--8<--\nfile one\nfile two\n--8<--\n\nONE',
     "*[abbr]: abbreviation\n\nONE",
+    ":::tabs key:one\n== ONE\nTWO\n== THREE\n:::",
+    "{* ../app.py hl[1] *}\n\n{!> ../app.py !}\n\nONE",
+    "| ONE | `a|b` |\n| TWO | THREE |",
 ]
 EXTENSIONS = [
     '# ONE {#one}\n\n[TWO](path){ .button title="THREE" }\n\nFOUR\n{: .wide }\n',
@@ -78,6 +94,7 @@ EXTENSIONS = [
     "**{type}** ONE",
     "{::comment}\nremark\n{:/comment}\nONE",
     "ONE $a_b * c$ $`d`$ \\(e^f\\) \\\\( g \\\\) COSTS $5 OR $6",
+    "ONE $p(a | b)$ $ \\alpha + c $ \\\\(de\\\\) \\(TWO\\)",
     "$$\n- a\n\nb\n$$\nONE\n\n\\[ a = b \\]\n\n\\begin{align}\na\n\\end{align}\n",
 ]
 TEMPLATES = [
@@ -94,6 +111,17 @@ TEMPLATES = [
     '{{< code file="a" >}}\n\nONE\n\n{{< code >}}\ncode\n{{< /code >}}',
     '{{< tab lang="go" >}}\ncode\n{{< /tab >}}',
     '{{#include a.md}}\nONE\n\n<listing file-name="a.rs" caption="TWO `code`">',
+    '{{< tabs name="id" >}}\n{{% tab name="ONE" %}}\nTWO\n{{% /tab %}}\n{{< tab "THREE" />}}\n{{< /tabs >}}',
+    '{{% notice tip "ONE" %}}\nTWO\n{{% /notice %}}',
+    '{{< tabpane >}}\n{{< tab header="ONE" >}}\ncode\n{{< /tab >}}\n{{< /tabpane >}}',
+    "{{< tabpane text=true >}}\n{{< tab lang=en >}}\nONE\n{{< /tab >}}\n{{< /tabpane >}}",
+    "{{< a.inline >}}{{ if . }}code{{ end }}{{< /a.inline >}}",
+    "{{< tabs >}}\n\t{{< tab >}}\n\t\tONE\n\n\t\tTWO\n\n\t\t\tcode\n\t{{< /tab >}}\n{{< /tabs >}}",
+    "{{% tab %}}\n\n    code\n\n{{% /tab %}}",
+    "{% raw %}\n    code\n{% endraw %}",
+    "{{< table >}}\nONE | TWO\n:-|-\nTHREE | FOUR\n{{< /table >}}",
+    "{{< note >}}\n3. ONE\n4. TWO\n{{< /note >}}",
+    "- ONE\n{% if a %}- TWO{% endif %}\n\n{% if b %}## THREE{% endif %}",
     '<template #slot><button @click="a > b" :title="c">ONE</button></template>',
 ]
 MDX = [
@@ -105,6 +133,7 @@ MDX = [
     "<tab>ONE</tab>\n<tab>TWO</tab>",
     "ONE {a + '}'} {`${b}`} {/* it's a remark */} <x.y {...z} /> <>TWO</>",
     "{items.map((item) => (\n\n  <p>don't {item}</p>\n))}\n\nONE",
+    "<card label={`ONE`} title={`${a} b`} caption={'a\\nb'} />",
     "<card title={'ONE'} alt={name} data={{ title: 'data' }} />",
     "## ONE {/* #one */}\n\n## TWO {#two}",
     "{/* dragoman:off */}\n\none\n\n{/* dragoman:on */}\n\nONE",
@@ -139,6 +168,11 @@ def test_a_page_with_imports_is_mdx_whatever_its_name():
     assert sent("import Tab from 'tab';\n\n<Tab>\n\n    Indented\n\n</Tab>") == ["Indented"]
 
 
+@pytest.mark.parametrize(("front", "units"), [("", ["One", "Two <g1/>"]), ("mdx:\n  format: md\n", ["Two {a + b}"])])
+def test_docusaurus_reads_a_page_as_mdx_unless_it_declines(front, units):
+    assert sent(f"---\n{front}---\n\n    One\n\nTwo {{a + b}}", generator="docusaurus") == units
+
+
 @pytest.mark.parametrize(
     ("source", "units"),
     [
@@ -152,6 +186,15 @@ def test_a_page_with_imports_is_mdx_whatever_its_name():
         ("A\n{{< term >}}\nwraps", ["A <g1/> wraps"]),
         ("A &lt;g1&gt;, \\</g1> and <g2/>", ["A <g1/>, <g2/> and <g3/>"]),
         ("A \\(remark\\) in brackets", ["A (remark) in brackets"]),
+        ("<!-- a --> B *c* `d`", ["B <g1>c</g1> <g2/>"]),
+        ("<!-- a --> B *c*\nd", ["B <g1>c</g1><g2/>d"]),
+        ("<!-- dragoman:on -->\nA *b*\nc", ["A <g1>b</g1> c"]),
+        ("<p>A **b <i>c</i>** [d](e)</p>", ["A <g1>b <g2>c</g2></g1> <g3>d</g3>"]),
+        ("<p>A *b <i>c* d</i></p>", ["A *b <g1>c* d</g1>"]),
+        ('<Listing caption="A *b* `<T>`">', ["A <g1>b</g1> <g2/>"]),
+        ("A <details> element, <svg><title>b</title></svg>", ["A <g1/> element, <g2><g3>b</g3></g2>"]),
+        ("A\n{% data variables.name %}\nwraps", ["A <g1/> wraps"]),
+        ("A\n{% ifversion a %}\nb\n{% endif %}", ["A", "b"]),
         ("| `a` | 1 | b |\n|-|-|-|", ["b"]),
     ],
 )

@@ -21,6 +21,7 @@ from tests.support.markdown import parse, translate
         ("~~a~~", "&#126;&#126;a&#126;&#126;"),
         ("[a](b) [^c]", "\\[a](b) \\[^c]"),
         ("<b> &copy;", "&lt;b> &amp;copy;"),
+        ("<3 <= 4", "&lt;3 &lt;= 4"),
         ("{{ a }} {% b %}", "&#123;&#123; a }} &#123;% b %}"),
         ("a {#b}", "a &#123;#b}"),
         ("$a$", "&#36;a&#36;"),
@@ -59,6 +60,18 @@ def test_nothing_else_is_escaped(reply):
         ("A&nbsp;b \\$1", "c\xa0d 1 $", "c&nbsp;d 1 \\$"),
         ("A &lt;g1&gt;", "<g1/> b", "&lt;g1&gt; b"),
         ("<p>Text</p>", "<b> *a* & c", "<p>&lt;b> &#42;a&#42; & c</p>"),
+        ('<img alt="Text">', "$a$", '<img alt="&#36;a&#36;">'),
+        ("A | 1\n-|-\n2 | 3", "1. a", "1\\. a | 1\n-|-\n2 | 3"),
+        ("{% if a %}Text{% endif %}", "<g1>- a</g1>", "{% if a %}\\- a{% endif %}"),
+        ("> [!TIP] Text", "# a*", "> [!TIP] &#35; a&#42;"),
+        ("One  \n{.a} two", "Eins<g1/><g2/> zwei", "Eins  \n{.a} zwei"),
+        ("Use <div> here", "<g1/> hier nutzen", "hier<div> nutzen"),
+        ("One  \ntwo <!-- c -->", "a<g1/><g2/> b", "a  \nb<!-- c -->"),
+        ("[A][a] or [b][b]", "<g1>c</g1><g2>d</g2>", "[c][a] [d][b]"),
+        ("See https://a.test now", "<g1/>: a", "https://a.test : a"),
+        ("[A](a) b", "\\<g1>^a\\</g1>", "&#92;[&#94;a&#92;](a)"),
+        ('<A title={"Text"} />', 'C:\\u "a"', '<A title={"C:\\\\u \\"a\\""} />'),
+        ("<A title={`Text`} />", "`${a}`", "<A title={`\\`$\\{a}\\``} />"),
         ('<img alt="Text">', "\"a\" 'b' <c> [d]", "<img alt=\"&quot;a&quot; 'b' &lt;c> [d]\">"),
         ("<img alt='Text'>", "l'a", "<img alt='l&#39;a'>"),
         ('> <img alt="Long\n> text">', "sehr langer text", '> <img alt="sehr langer\n> text">'),
@@ -66,7 +79,7 @@ def test_nothing_else_is_escaped(reply):
         ("<img alt=Text>", 'a "b"', '<img alt="a &quot;b&quot;">'),
         ('{{< x title="Text" >}}', '"a" >}} \\', '{{< x title="\\"a\\" >} }" >}}'),
         ('!!! note "Text"', 'a "b"', '!!! note "a &quot;b&quot;"'),
-        (":::note[Text]", "a] b", ":::note[a\\] b]"),
+        (":::note[Text]", "a] b", ":::note[a&#93; b]"),
         ("Text <!-- c -->", "<g1/> a", "a<!-- c -->"),
     ],
 )
@@ -116,6 +129,11 @@ def test_a_shortcut_reference_keeps_its_label(source, reply, written):
     assert translate(source + definitions, reply) == written + definitions
 
 
+@pytest.mark.parametrize("include", ["{{#include ../links.md}}", '--8<-- "refs.txt"', "{% include urls.html %}"])
+def test_a_shortcut_reference_keeps_a_label_that_an_included_file_defines(include):
+    assert translate(f"See [guide].\n\n{include}") == f"SEE [GUIDE][guide].\n\n{include}"
+
+
 @pytest.mark.parametrize(
     ("source", "reply", "reason"),
     [
@@ -130,6 +148,7 @@ def test_a_shortcut_reference_keeps_its_label(source, reply, written):
         ("![A](a) `b`", "<g1>a <g2/></g1>", "outside"),
         ("A {% raw %}b {{ c }}{% endraw %}", "a <g1>b</g1> <g2/>", "inside"),
         ("A  \nb", "a b<g1/>", "line break"),
+        ("A {.a} b", "a b <g1/>", "first nor the last"),
         ("A {% if a %}b{% else %}c{% endif %}", "a <g2/>c <g1>b</g1>", "order"),
     ],
 )
@@ -156,7 +175,7 @@ def test_passages_in_reordered_tags_keep_their_indexes():
 
 
 def test_a_translation_that_cannot_fit_is_named():
-    page = parse("One\n\nTwo {.a} three\n\nFour")
+    page = parse("One\n\nTwo *a* three\n\nFour")
     with pytest.raises(Unspliceable) as caught:
-        page.render({0: "Eins", 1: "Zwei drei <g1/>", 2: "Vier"})
+        page.render({0: "Eins", 1: "Zwei <g1/> drei", 2: "Vier"})
     assert caught.value.index == 1

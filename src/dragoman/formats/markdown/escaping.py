@@ -16,7 +16,7 @@ from dragoman.formats.tags import without_tags
 
 # Each match is one character. It may stay bare if the source has it bare as often: a dialect may give it a meaning.
 _DOUBTFUL = regex(
-    rf"""` | \[ | \](?=\() | \{{ | \| | ~ | \$ | \^ | \\ | " | <(?![\s=0-9]) | &(?=\#|{ENTITY[1:]})
+    rf"""` | \[ | \](?=\() | \{{ | \| | ~ | \$ | \^ | \\ | " | <(?!\s) | &(?=\#|{ENTITY[1:]})
     | \*(?:(?<!\s\*)|(?!\s)) | _(?:(?<![^\W_]_)|(?![^\W_])) | =(?==[^\s=]) | \+(?=\+[\w"])
     | :(?=//|{EMOJI_NAME}:) | \.(?<=www\.) | @(?<=\w@)(?=\w)""",
     re.X,
@@ -26,7 +26,6 @@ _STARTS_BLOCK = regex(r"[#>|]|[-+*:](?= |\Z)|[-=:!?/+_]{2}|\[(?=[ xX!^]|[^\]]*+\
 _CLOSING_HASH = regex(r"(?<!\\)#\Z")
 _BACKSLASHED = "\\`*_[]#+-.!>|){}"
 _NAMED = {"<": "&lt;", "&": "&amp;", '"': "&quot;", ">": "&gt;"}
-_HARMLESS_IN_ATTRIBUTES = '[*_~$^\\=+"'
 
 
 def entity(character: str) -> str:
@@ -58,8 +57,8 @@ class Escaper:
         return splice(words, (Edit(place, place + 1, self._spelled(words, place)) for place in set(places)))
 
     def at_line_start(self, spelled: str) -> str:
-        if block := _STARTS_BLOCK.match(spelled):
-            place = block.end() - 1 if spelled[0].isdigit() else 0
+        if block := _STARTS_BLOCK.match(spelled, first := int(spelled.startswith(" "))):
+            place = block.end() - 1 if spelled[first].isdigit() else first
             return spelled[:place] + self._spelled(spelled, place) + spelled[place + 1 :]
         if spelled.startswith(("import ", "export ")) and (
             self._mdx or self._strict or MODULE_STATEMENT.match(spelled)
@@ -67,17 +66,19 @@ class Escaper:
             return entity(spelled[0]) + spelled[1:]
         return spelled
 
+    def at_title_start(self, spelled: str) -> str:
+        return entity("#") + spelled[1:] if spelled.startswith("#") else spelled
+
     def at_heading_end(self, spelled: str) -> str:
         """Some dialects drop every `#` from the end of a heading."""
         return _CLOSING_HASH.sub(r"\\#", spelled) if spelled.endswith(" #") or self._is_suspect("#") else spelled
 
     def _is_markup(self, character: str) -> bool:
         passage = self._passage
-        if passage.syntax is Syntax.ATTRIBUTE and character in _HARMLESS_IN_ATTRIBUTES:
-            return False
-        if (character == '"' and passage.role != "title") or (character == "]" and passage.syntax is Syntax.MARKDOWN):
-            return False
-        return self._is_suspect(character)
+        if character == '"':
+            return passage.role == "title" and self._is_suspect(character)
+        is_harmless = (character, passage.syntax) in (("[", Syntax.ATTRIBUTE), ("]", Syntax.MARKDOWN))
+        return not is_harmless and self._is_suspect(character)
 
     def _is_suspect(self, character: str) -> bool:
         """Whether the translation has more of a character than stand bare in the source."""
@@ -89,15 +90,17 @@ class Escaper:
 
     def _spelled(self, words: str, place: int) -> str:
         character, pair = words[place], words[place : place + 2]
-        if character in self._spellings and character != "{":
+        if character in self._spellings and character != "{" and not (self._strict and character in "()"):
             return self._spellings[character]
         is_template = character in "{}" and (not self._mdx or pair in ("{%", "{#"))  # Filled before Markdown is read.
-        is_formula = pair in ("\\(", "\\[") or (self._strict and character == "]")
+        is_formula = pair in ("\\(", "\\[") or (self._strict and character in "\\]")
         is_column = character == "|" and self._passage.role != "cell"  # Some parsers start a table even at `\|`.
-        takes_backslash = self._passage.syntax is Syntax.MARKDOWN and character in _BACKSLASHED
-        return (
-            "\\" + character if takes_backslash and not (is_template or is_formula or is_column) else entity(character)
-        )
+        is_raw = (
+            self._passage.syntax is not Syntax.MARKDOWN or self._passage.role == "title"
+        )  # An alert's title may be.
+        if character in _BACKSLASHED and not (is_template or is_formula or is_column or is_raw):
+            return "\\" + character
+        return entity(character)
 
 
 def _reserved_in(passage: Prose, *, mdx: bool) -> str:
@@ -127,5 +130,5 @@ def _spellings_in(text: str, passage: Prose) -> dict[str, str]:
 
 def _is_worth_keeping(character: str, spelling: str) -> bool:
     if spelling.startswith("\\"):
-        return character in "$~^@%{}<>]"
+        return character in "$~^@%{}<>]()"
     return not character.isalnum() and character not in " \t\r\n.:-(="

@@ -23,6 +23,7 @@ _BLOCK = regex(
 )
 _ALIAS = regex(r"(?<![^\s\[{,])\*[\w-]")
 _ANCHOR = regex(r"(?<![^\s\[{,])&[\w-]")
+_PLAIN_FORMAT = regex(r"""\bformat: *+["']?md\b""")
 _WORD_BREAK = regex(r"[_-]|(?<=[a-z])(?=[A-Z])")
 _PROSE_KEY = regex(
     "abstract|alt|answer|bio|blurb|caption|description|details|excerpt|headline|hint|intro|introduction|label|lead"
@@ -53,6 +54,10 @@ class FrontMatter:
     @property
     def is_hugo(self) -> bool:
         return self._block is not None and self._block.lastgroup != "yaml"
+
+    @property
+    def declines_mdx(self) -> bool:
+        return self._block is not None and _PLAIN_FORMAT.search(self._block[0]) is not None
 
     def fields(self) -> list[Field]:
         if self._fields is None:

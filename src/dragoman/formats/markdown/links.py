@@ -27,7 +27,7 @@ def closer(text: str, kind: str, opener: Mark, start: int, end: int) -> Mark:
     if form.startswith("Reference"):
         return Mark(start, end, _reference(kind, text[start + 2 : end - 1]), Side.CLOSE)
     label = _WRAPPING.sub(" ", text[opener.end : start])
-    end = start + (3 if form == "Collapsed" else 1)
+    end = start + (3 if form.startswith("Collapsed") else 1)
     return Mark(start, end, _reference(kind, label), Side.CLOSE, markup=f"][{label}]")
 
 

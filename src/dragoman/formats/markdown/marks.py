@@ -27,7 +27,9 @@ class Syntax(Enum):
     """Entities only, as in an HTML block."""
     ATTRIBUTE = auto()
     STRING = auto()
-    """A parameter of a shortcode or a JavaScript string, in which a backslash escapes the quote."""
+    """A parameter of a shortcode, in which a backslash escapes only the quote."""
+    SCRIPT = auto()
+    """A JavaScript string."""
     DATA = auto()
     """A value of the front matter."""
 

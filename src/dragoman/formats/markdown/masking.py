@@ -1,12 +1,12 @@
 """Apply every dialect to a page, and make the CommonMark that the parser reads in its place."""
 
-import re
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from dragoman.formats.markdown.dialects import code, comments, containers, extensions, html, mdx, templates
+from dragoman.formats.markdown.indentation import without_indented_code, without_layout
 from dragoman.formats.markdown.marks import Mark, Place, Side, kind_of
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import DROPPED, RuleSet, Scanner
@@ -14,28 +14,29 @@ from dragoman.formats.model import MAX_NESTING, Span
 from dragoman.formats.source import too_deep
 
 _JSX_KINDS = frozenset({"html", "element", "expression", "comment", "anchor", "space"})
-_INDENTATION = r"([ \t]*+)(?=\S)((?:(?:[-+*]|\d{1,9}[.)]|\[\^[^\]\s]++\]:)[ \t]++)*+)"
-_LINE = regex(f"^(){_INDENTATION}", re.M)
-_QUOTED_LINE = regex(rf"^([ \t\0]*+>(?: ?>)*+ ?+){_INDENTATION}", re.M)
-_DEFINITION_FOLLOWS = regex(r"[ \t\r]*+\n[ \t]*+\[[^\[\]\n]++\]:")
-_LIST_MARKER = regex(r"\S++[ \t]++")
+# None of these can interrupt a paragraph: a definition, a table, a list that does not start at 1.
+_SHY_BLOCK_FOLLOWS = regex(
+    r"[ \t\r]*+\n[ \t]*+(?:\[[^\[\]\n]++\]:|[^\n|]++\|.*+\n[ \t:|]*+-[-:| \t]*+\r?\n|(?!1\.)\d{1,9}\.[ \t])"
+)
+_CODE_FOLLOWS = regex(r"[ \t\r]*+\n(?: {4}|\t)")
+_BLOCK_MARKER = regex(r"[ \t]*+(?:(?:[-+*>]|\d{1,9}[.)]|#{1,6})[ \t]|\|)")
 
 
 @dataclass(frozen=True)
 class Masked:
     text: str
     """As long as the page. The parser reads it without the characters that are `DROPPED`."""
-    marks: Sequence[Mark]
-    headings: Container[int]
+    marks: Sequence[Mark] = ()
+    headings: Container[int] = ()
     """Where a mask stands for a heading that the page does not have."""
-    protected: Sequence[Span]
+    protected: Sequence[Span] = ()
     """Sorted and disjoint."""
-    mdx: bool
+    mdx: bool = False
 
 
 @cache
 def _rules(is_mdx: bool) -> RuleSet:
-    braces = mdx.EXPRESSION_RULES if is_mdx else [*templates.RULES, *extensions.BRACE_RULES]
+    braces = mdx.EXPRESSION_RULES if is_mdx else [*mdx.COMMENT_RULES, *templates.RULES, *extensions.BRACE_RULES]
     inline = [
         *extensions.ADDRESS_RULES,
         *extensions.RULES,
@@ -49,7 +50,7 @@ def _rules(is_mdx: bool) -> RuleSet:
 
 @cache
 def _value_rules() -> RuleSet:
-    return RuleSet([*extensions.ADDRESS_RULES, *templates.STATEMENT_RULES, *templates.RULES])
+    return RuleSet([*code.SPAN_RULES, *extensions.ADDRESS_RULES, *templates.STATEMENT_RULES, *templates.RULES])
 
 
 def mask(text: str, *, is_mdx: bool) -> Masked:
@@ -60,9 +61,9 @@ def mask(text: str, *, is_mdx: bool) -> Masked:
     _pair_up(scanner)
     for line in list(_lines_of_marks(scanner)):
         _set_apart(scanner, line)
+    _show_block_markers(scanner)
     masked = _apply_masks(scanner)
-    if is_mdx:
-        masked = _drop_indentation(_drop_indentation(masked, _LINE), _QUOTED_LINE)
+    masked = without_indented_code(masked) if is_mdx else without_layout(masked, scanner.marks)
     headings = {start + cover.index("#") for start, cover in scanner.masks.items() if "#" in cover}
     return Masked(masked, scanner.marks, headings, _protected(scanner), is_mdx)
 
@@ -96,12 +97,12 @@ def _protected(scanner: Scanner) -> list[Span]:
         if not mark.protects or mark.side is not Side.OPEN or (spans and mark.start < spans[-1][1]):
             continue
         if mark.partner:
-            spans.append((mark.start, mark.partner.end))
+            spans.append((mark.end, mark.partner.end))
         elif mark.name == comments.SWITCH:
             mark.place = Place.BLOCK
-            spans.append((mark.start, len(scanner.text)))
+            spans.append((mark.end, len(scanner.text)))
         elif mark.place is Place.BLOCK:  # HTML lets `<p>`, `<li>` and `<td>` go unclosed.
-            spans.append((mark.start, scanner.blank_line(mark.end)))
+            spans.append((mark.end, scanner.blank_line(mark.end)))
     return spans
 
 
@@ -135,10 +136,27 @@ def _is_word(mark: Mark) -> bool:
 
 
 def _must_end_block(scanner: Scanner, mark: Mark) -> bool:
-    """Markdown goes on right after a `markdown` element, and a definition may follow a template's line."""
+    """Markdown goes on right after a `markdown` element, and a template's line is gone when Markdown is read."""
+    if mark.name == "{%raw" and mark.side is Side.OPEN and scanner.starts_block(mark.start):
+        return bool(_CODE_FOLLOWS.match(scanner.text, mark.end) or _SHY_BLOCK_FOLLOWS.match(scanner.text, mark.end))
     if mark.name.startswith("{"):
-        return _DEFINITION_FOLLOWS.match(scanner.text, mark.end) is not None
+        return _SHY_BLOCK_FOLLOWS.match(scanner.text, mark.end) is not None
     return mark.side is Side.CLOSE and mark.partner is not None and " markdown" in mark.partner.identity
+
+
+def _show_block_markers(scanner: Scanner) -> None:
+    """In `{% if a %}- One`, the hyphen starts its line once the template is filled."""
+    calls: list[Mark] = []
+    for mark in scanner.marks:
+        if not mark.name.startswith("{") or mark.prose or not (mark.partner or mark.identity.startswith("branch:")):
+            continue
+        if calls and calls[-1].end != mark.start:
+            calls = []
+        if calls or scanner.starts_line(mark.start):
+            calls.append(mark)
+        if calls and _BLOCK_MARKER.match(scanner.text, mark.end):
+            for call in calls:
+                call.place, scanner.masks[call.start] = Place.BLOCK, DROPPED * (call.end - call.start)
 
 
 def _apply_masks(scanner: Scanner) -> str:
@@ -150,22 +168,3 @@ def _apply_masks(scanner: Scanner) -> str:
             position = start + len(cover)
     pieces.append(scanner.text[position:])
     return "".join(pieces)
-
-
-def _drop_indentation(text: str, lines: re.Pattern[str]) -> str:
-    """MDX has no indented code, so keep only the indentation that puts a line into a list item."""
-    items = [(0, 0)]  # The column of each open item's content, in the source and for the parser.
-
-    def outdent(line: re.Match[str]) -> str:
-        quote, indentation, markers = line.groups()
-        column = len(indentation.expandtabs(4))
-        while items[-1][0] > column:
-            items.pop()
-        kept = items[-1][1]
-        for marker in _LIST_MARKER.finditer(markers):
-            width = 4 if marker[0].startswith("[") else marker.end()
-            items.append((column + width, kept + width))
-        needed = "\t" * -(-kept // 4) if "\t" in indentation else " " * kept
-        return quote + needed.rjust(len(indentation), DROPPED)[: len(indentation)] + markers
-
-    return lines.sub(outdent, text)

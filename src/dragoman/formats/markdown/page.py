@@ -37,12 +37,13 @@ class MarkdownPage(Page):
     def __init__(
         self, data: bytes, *, mdx: bool, frontmatter: metadata.Setting, generator: Generator | None = None
     ) -> None:
-        """`generator` builds the site, and decides the form of an anchor. A page may also show that it is Hugo's."""
+        """`generator` builds the site, and may read `.md` as MDX. It decides the form of an anchor."""
         self.text = decode(data)
         self._parse_like = partial(MarkdownPage, mdx=mdx, frontmatter=frontmatter, generator=generator)
         text = _normalised(self.text)
         self._front = metadata.FrontMatter(text)
         self._fields = self._front.prose(frontmatter)
+        mdx = mdx or (generator == "docusaurus" and not self._front.declines_mdx)
         masked = mask(re.sub(r"[^\n]", " ", text[: self._front.end]) + text[self._front.end :], is_mdx=mdx)
         outline = Outline(text, masked)
         text = without_quote_markers(text, outline.runs)

@@ -14,19 +14,26 @@ from dragoman.formats.markdown import links
 from dragoman.formats.markdown.marks import Mark, Place, Side, Syntax, Value
 from dragoman.formats.markdown.masking import Masked
 from dragoman.formats.markdown.offsets import Offsets
+from dragoman.formats.markdown.patterns import regex
+from dragoman.formats.markdown.scanner import after_markers
 from dragoman.formats.model import MAX_NESTING
-from dragoman.formats.source import too_deep
+from dragoman.formats.source import Edit, splice, too_deep
 
 _OPTIONS = Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_TASKLISTS
 _EMPHASIS = {"Emphasis": "emphasis:", "Strong": "strong:", "Strikethrough": "strike:"}
 _INLINE = frozenset({*_EMPHASIS, "Link", "Image"})
 _CONTAINERS = frozenset({"BlockQuote", "Item"})
 _ROLES = {"Heading": "heading", "TableCell": "cell", "Title": "title"}
-_BREAK = re.compile(r"(?:\\|[ \t]{2,}+)\r?\n")
-_MARKDOWN_IN_HTML = re.compile(
-    r"\n[ \t]*+(?P<marker>(?:[-+*]|\d{1,9}\.|#{1,6}) |\|)|\]?\[(?P<label>[^\[\]<>`\n]++)\](?!\()"
-)
+_BREAK = regex(r"(?:\\|[ \t]{2,}+)\r?\n")
+_MARKDOWN_IN_HTML = regex(r"\n[ \t]*+(?P<marker>(?:[-+*]|\d{1,9}\.|#{1,6}) |\|)|\]?\[(?P<label>[^\[\]<>`\n]++)\](?!\()")
 _LABEL_AFTER_SPACE = re.compile(rb"(?: |\r?\n *)\[([^\[\]]++)\](?![(\[:])")
+_OTHER_TARGET = re.compile(rb"\(|\[(?!\^)")
+_NO_BLOCK = "x "
+_ROW = regex(r"^[ \t>]*+\|.*+", re.M)
+_PIPE = regex(r"(?<!\\)\|")
+_WORDS = regex(r"(?![\^!])[\W\d_]*+\w")
+_INCLUDE = regex(r"-+8<-|\{!|(?:\{\{[<%]?|\{%-?|<!--)\s*+[#@]?(?:include|readfile)")
+_NAMES_LINKS = regex(r"link|url|(?<![a-z])(?:refs?|references|definitions|defs)\.", re.I)
 
 
 @dataclass(slots=True)
@@ -46,11 +53,11 @@ class Run:
 class Outline:
     """Its methods take the parser's offsets; marks and runs have the page's."""
 
-    def __init__(self, text: str, masked: Masked) -> None:
+    def __init__(self, text: str, masked: Masked, origin: int = 0) -> None:
         self.runs: list[Run] = []
         self.blocks: list[str] = []
         """Where blocks open and close: what a translation must leave as it is."""
-        self._text, self._masked, self._offsets = text, masked, Offsets(masked.text)
+        self._text, self._masked, self._offsets = text, masked, Offsets(masked.text, origin)
         self._open_blocks = [""]
         self._open_marks: list[Mark] = []
         self._level = self._depth = self._quotes = self._next_mark = 0
@@ -61,8 +68,23 @@ class Outline:
 
     @cached_property
     def _definitions(self) -> dict[str, Any]:
-        found = pyromark.reference_definitions(self._offsets.seen, options=_OPTIONS) if "]:" in self._text else {}
+        seen = self._offsets.seen
+        found = pyromark.reference_definitions(seen, options=_OPTIONS) if "]:" in seen else {}
         return {links.normal_label(label): definition["span"] for label, definition in found.items()}
+
+    @cached_property
+    def _includes(self) -> str:
+        """The directives that take in other files, which may define labels."""
+        marks = (mark for mark in self._masked.marks if _INCLUDE.match(self._text, mark.start, mark.end))
+        return "\n".join(self._text[mark.start : mark.end] for mark in marks)
+
+    @cached_property
+    def _includes_links(self) -> bool:
+        return _NAMES_LINKS.search(self._includes) is not None
+
+    @cached_property
+    def _may_include_links(self) -> bool:
+        return self._includes_links or ".md" in self._includes
 
     def destinations(self) -> list[Value]:
         """Those of the link reference definitions."""
@@ -70,15 +92,20 @@ class Outline:
         return [links.in_definition(self._text, *span) for span in spans]
 
     def _resolve(self, link: Any) -> tuple[str, str] | None:
-        """Take two forms for links that CommonMark does not, because their labels are not prose.
-
-        The label of `[text][label]` may be defined in an included file. MkDocs and Jekyll accept `[text] [label]`.
-        """
-        data, end = self._offsets.data, link["span"]["end"]
+        """Take for a link what the page does not define, where an included file or a plugin may."""
+        end = link["span"]["end"]
         if link["link_type"] == "Reference":
-            return None if data.startswith((b"[", b"("), end) else ("", "")
-        label = link["link_type"] == "Shortcut" and _LABEL_AFTER_SPACE.match(data, end)
-        return ("", "") if label and links.normal_label(label[1].decode()) in self._definitions else None
+            is_link = not _OTHER_TARGET.match(self._offsets.data, end)
+        elif link["link_type"] == "Collapsed" or self._may_include_links:
+            is_link = bool(_WORDS.match(link["reference"]))
+        else:
+            is_link = False
+        return ("", "") if is_link or (link["link_type"] == "Shortcut" and self._has_label_after_space(end)) else None
+
+    def _has_label_after_space(self, end: int) -> bool:
+        """MkDocs and Jekyll accept `[text] [label]`."""
+        label = _LABEL_AFTER_SPACE.match(self._offsets.data, end)
+        return label is not None and links.normal_label(label[1].decode()) in self._definitions
 
     def _read(self) -> None:
         events: Any = pyromark.events_with_range(
@@ -157,6 +184,8 @@ class Outline:
         opener.identity, opener.partner, closer.partner = closer.identity, closer, opener
         self._marks.append(closer)
         self._last = end + closer.end - stop
+        # Its words may be its label or, if it is no link, would be shown with one. Only unchanged is it safe.
+        opener.protects = form in ("ShortcutUnknown", "CollapsedUnknown") and not self._includes_links
         if self._unlabelled and form == "Shortcut":
             self._label(self._unlabelled, opener, closer)
         if name not in _EMPHASIS:
@@ -169,6 +198,7 @@ class Outline:
                 self._marks.pop()
             closer.end, closer.markup = label_closer.end, ""
             closer.identity = closer.partner.identity = label_closer.identity
+            closer.partner.protects = False
 
     def _leaf(self, kind: str, content: Any, start: int, end: int) -> None:
         if kind in ("Rule", "TaskListMarker"):
@@ -200,6 +230,8 @@ class Outline:
         scanned = self._scanned_marks(start, end)
         if block == "HtmlBlock":
             marks = list(self._markdown_in_html(start, end))
+        elif block in ("Paragraph", "Item") and self._text.find("|", start, end) >= 0:
+            scanned = _merged(scanned, list(self._cell_borders(start, end)))
         if scanned:
             marks = _merged(marks, scanned)
             start, end = min(start, marks[0].start), max(end, marks[-1].end)
@@ -216,6 +248,12 @@ class Outline:
             elif (label := links.normal_label(found["label"])) in self._definitions:
                 yield Mark(*found.span(), f"target:{label}")
 
+    def _cell_borders(self, start: int, end: int) -> Iterator[Mark]:
+        """A table needs no head in Jekyll, and a template may put its rows together."""
+        for row in _ROW.finditer(self._text[start:end]):
+            for pipe in _PIPE.finditer(self._text, start + row.start(), start + row.end()):
+                yield Mark(*pipe.span(), "marker:", place=Place.BLOCK)
+
     def _scanned_marks(self, start: int, end: int) -> list[Mark]:
         """The dialects' marks that reach into a run. Those in code and in definitions reach into none."""
         marks = self._masked.marks
@@ -231,18 +269,29 @@ class Outline:
         return found
 
 
-def after_markers(text: str, position: int, quotes: int) -> int:
-    """Where the content starts of a line that goes on with a paragraph."""
-    while text[position : position + 1] in (" ", "\t") or (quotes and text[position : position + 1] == ">"):
-        quotes -= text[position] == ">"
-        position += 1
-    return position
+def with_inline_markdown(text: str, start: int, end: int, marks: list[Mark]) -> list[Mark]:
+    """Add the emphasis, links and code of text in HTML. Many sites read them there, and the rest show their bytes."""
+    covers = (Edit(mark.start, mark.end, "%" * (mark.end - mark.start)) for mark in marks)
+    line = _NO_BLOCK + splice(text, covers, start, end).replace("\n", " ").replace("\r", " ")
+    (run,) = Outline(text, Masked(line), start - len(_NO_BLOCK)).runs
+    merged = _merged(run.marks, marks)
+    return merged if _is_well_nested(merged) else marks
+
+
+def _is_well_nested(marks: list[Mark]) -> bool:
+    unclosed: list[Mark] = []
+    for mark in marks:
+        if mark.side is Side.OPEN:
+            unclosed.append(mark)
+        elif mark.side is Side.CLOSE and (not unclosed or unclosed.pop() is not mark.partner):
+            return False
+    return not unclosed
 
 
 def _merged(parsed: list[Mark], scanned: list[Mark]) -> list[Mark]:
     """Both kinds of marks in order. Where they overlap, the parser's delimiters win over a dialect."""
-    if not parsed:
-        return scanned
+    if not parsed or not scanned:
+        return parsed or scanned
     merged: list[Mark] = []
     for mark in sorted([*parsed, *scanned], key=attrgetter("start")):
         if not merged or merged[-1].end <= mark.start:

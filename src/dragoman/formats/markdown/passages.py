@@ -9,18 +9,21 @@ from itertools import pairwise
 from dragoman.formats.markdown import splitting
 from dragoman.formats.markdown.marks import Mark, Side, Syntax, Value
 from dragoman.formats.markdown.masking import marks_in_attribute
-from dragoman.formats.markdown.parsing import Run, after_markers
+from dragoman.formats.markdown.parsing import Run, with_inline_markdown
 from dragoman.formats.markdown.patterns import regex
+from dragoman.formats.markdown.scanner import after_markers
 from dragoman.formats.markdown.spelling import SPELLINGS, character_of, decoded, single_spaced, unwrapped
 from dragoman.formats.markdown.splitting import Stretch
 from dragoman.formats.model import Passage, Span, Tag
 from dragoman.formats.source import Edit, splice
 from dragoman.formats.tags import TAG
 
-_MARKUP_IN_HTML = regex(r"(?P<code>(?<!`)(`++)[^`]++\2(?!`))|(?P<target>\]\([^\s()\]]*+\))|(?P<html></?\w[^<>]*+>)")
+_MARKUP_IN_HTML = regex(r"(?P<target>\]\([^\s()\]]*+\))|(?P<html></?\w[^<>]*+>)")
+_MAY_BE_MARKDOWN = regex(r"[`*_\[]|~~")
 _LETTER = regex(r"[^\W\d_]")
 _FILE_NAME = regex(r"(?!.*\.{3})[\w@~/-]*+(?:\.[\w@/-]*+)++(?<=[a-z0-9])|(?:[\w.@~-]*+/)++", re.A)
 _NEWLINE = regex("\n")
+_IN_HTML = (Syntax.HTML, Syntax.ATTRIBUTE)
 _FOLDS = ("link:", "image:", "html:", "element:", "shortcode:", "statement:")
 
 
@@ -79,6 +82,10 @@ class PassageReader:
                 self._passage(Stretch(start, end, marks, "attribute"), value.syntax, quote=value.quote, parent=parent)
 
     def _passage(self, stretch: Stretch, syntax: Syntax, *, quote: str = "", parent: int | None = None) -> None:
+        if syntax in _IN_HTML and _MAY_BE_MARKDOWN.search(self._text, stretch.start, stretch.end):
+            known = set(stretch.marks)
+            stretch.marks = with_inline_markdown(self._text, stretch.start, stretch.end, stretch.marks)
+            self.destinations += (value for mark in stretch.marks if mark not in known for value in mark.destinations)
         wire = _Wire(self._source, self._text, syntax)
         wire.read(stretch)
         self._line += self._text.count("\n", self._counted, stretch.start)
@@ -92,7 +99,9 @@ class PassageReader:
             level=stretch.level,
             tags=tuple(wire.tags),
             parent=parent,
-            translatable=is_prose("".join(wire.words)) and not self._is_protected(stretch.start),
+            translatable=is_prose("".join(wire.words))
+            and not stretch.is_protected
+            and not self._is_protected(stretch.start),
             syntax=syntax,
             quote=quote,
             beside=stretch.beside,
@@ -102,7 +111,7 @@ class PassageReader:
             self._values(wire.values, len(self.passages) - 1)
 
     def _is_protected(self, position: int) -> bool:
-        before = bisect_right(self._protected, (position, 0)) if self._protected else 0
+        before = bisect_right(self._protected, (position + 1, 0)) if self._protected else 0
         return before > 0 and position < self._protected[before - 1][1]
 
 
@@ -117,7 +126,7 @@ class _Wire:
         self._source, self._text, self._syntax = source, text, syntax
 
     def read(self, stretch: Stretch) -> None:
-        read_words = self._words_in_html if self._syntax in (Syntax.HTML, Syntax.ATTRIBUTE) else self._words
+        read_words = self._words_in_html if self._syntax in _IN_HTML else self._words
         position = stretch.start
         numbers: list[int] = []
         for mark in self._tags_of(stretch.marks) if stretch.marks else ():
@@ -141,10 +150,12 @@ class _Wire:
         """One mark for each tag. An attribute list joins the markup that it styles; a pair without words is lone."""
         tags: list[Mark] = []
         starts: list[int] = []
-        for mark in marks:
+        for mark, following in zip(marks, [*marks[1:], None], strict=False):
             if tags and tags[-1].end == mark.start and tags[-1].side is not Side.OPEN and _styles(mark, tags[-1]):
                 self._attach(tags[-1], mark)
                 continue
+            if mark.partner and following and following.start == mark.end and _styles(following, mark):
+                mark.partner.protects |= following.protects
             tags.append(mark)
             if mark.side is Side.OPEN:
                 starts.append(len(tags) - 1)
@@ -174,7 +185,7 @@ class _Wire:
         for previous, mark in pairwise(marks):
             content += self._text[previous.end : mark.start].split()
             content += [mark.identity] if mark.side is not Side.CLOSE else []
-        prose = () if opener.protects else tuple(value for mark in marks for value in mark.prose)
+        prose = opener.prose if opener.protects else tuple(value for mark in marks for value in mark.prose)
         return Mark(opener.start, closer.end, " ".join(content), prose=prose)
 
     def _lone(self, identity: str, start: int, end: int) -> None:
@@ -182,10 +193,10 @@ class _Wire:
         self.pieces.append(f"<g{len(self.tags)}/>")
 
     def _words_in_html(self, start: int, end: int) -> None:
-        """A site may still read Markdown here, as mdBook does in a caption."""
+        """Markup that is out of place here, such as an element in a caption, must still come back."""
         for markup in _MARKUP_IN_HTML.finditer(self._text, start, end):
             self._words(start, markup.start())
-            self._lone(f"{markup.lastgroup}:{single_spaced(markup[0].strip('`'))}", *markup.span())
+            self._lone(f"{markup.lastgroup}:{single_spaced(markup[0])}", *markup.span())
             start = markup.end()
         self._words(start, end)
 

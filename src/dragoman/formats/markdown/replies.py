@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from dragoman.formats.markdown.dialects.html import starts_block
 from dragoman.formats.markdown.marks import Syntax, kind_of
 from dragoman.formats.markdown.passages import Prose
 from dragoman.formats.markdown.patterns import regex
@@ -15,7 +16,7 @@ _UNPRINTABLE = regex(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufe
 _KEPT_IN_DATA = regex(r"\{\{[^{}]*+\}\}|`[^`]++`|</?[A-Za-z][^<>]*+>|://[!-~]*[\w/]|\]\([^\s()\]]*+\)", re.A)
 _ENDS_CALL = regex(r"(?<=[{])(?=[{%])|(?<=[%}])(?=\})")
 _BACKSLASH_BEFORE_QUOTE = regex(r"""(?<!\\)\\++(?=["']|\Z)""")
-_ODD_SPACING = regex(r"<g\d++>\s|</g(?<=\s</g)|/><g")
+_ODD_SPACING = regex(r"<g\d++>\s|</g(?<=\s</g)|/><g|</g\d++><g")
 _PLAIN_KINDS = ("code:", "link:", "image:", "html:", "emphasis:", "strong:")
 _ESCAPED = tuple("<{[|$\\")
 _LINKS = ("link", "image", "url", "autolink", "footnote", "wiki")
@@ -33,8 +34,8 @@ def accepted(passage: Prose, reply: str) -> str:
     if passage.tags and TAG.findall(reply) != TAG.findall(passage.text):
         _check_order(passage, reply)
         _check_enclosures(passage, reply)
-    if passage.syntax in (Syntax.DATA, Syntax.STRING):
-        _check_kept(passage.text, reply)
+    if passage.syntax in (Syntax.DATA, Syntax.STRING, Syntax.SCRIPT):
+        reply = _with_code_kept(passage.text, reply)
     return _spaced(passage, reply) if passage.tags and _may_need_spacing(passage, reply) else reply
 
 
@@ -64,10 +65,15 @@ def _rewrapped(source: str, reply: str) -> str:
     return opener + _rewrapped(source[len(opener) : -len(closer)], inner) + closer
 
 
-def _check_kept(source: str, reply: str) -> None:
+def _with_code_kept(source: str, reply: str) -> str:
+    """A value in data has no tags. Code and the like that came back altered are put right, in their order."""
     for kept in dict.fromkeys(_KEPT_IN_DATA.findall(source)):
         if kept not in reply:
-            raise Rejected(f"The translation must keep {kept} unchanged.")
+            altered = (found for found in _KEPT_IN_DATA.findall(reply) if found[0] == kept[0] and found not in source)
+            if not (found := next(altered, None)):
+                raise Rejected(f"The translation must keep {kept} unchanged.")
+            reply = reply.replace(found, kept)
+    return reply
 
 
 def _check_order(passage: Prose, reply: str) -> None:
@@ -120,9 +126,23 @@ def _spaced(passage: Prose, reply: str) -> str:
             _move_space(pieces, index, -1)
     for index, kind in kinds.items():
         _keep_apart(passage, pieces, index, kind, kinds.get(index - 2))
-    if not pieces[0].strip() and kinds[1] == "comment" and not passage.text.startswith(pieces[1]):
-        pieces = [*pieces[2:], pieces[1]] if pieces[1].endswith("/>") else pieces  # It would start a block of HTML.
+    if passage.syntax is Syntax.MARKDOWN:
+        _keep_from_line_start(passage, pieces, kinds)
     return single_spaced("".join(pieces))
+
+
+def _keep_from_line_start(passage: Prose, pieces: list[str], kinds: dict[int, str]) -> None:
+    """A comment or a block's tag would start a block of HTML there. It shows nothing, so it goes behind a word."""
+    starts_line, held = not passage.text.startswith(pieces[1]), ""
+    for index, piece in enumerate(pieces):
+        if index % 2 == 0 and piece.strip():
+            word, space, rest = piece.lstrip().partition(" ") if held else (piece, "", "")
+            pieces[index], starts_line, held = word + held + space + rest, False, ""
+        elif index % 2 and starts_line and piece.endswith("/>") and starts_block(tag_of(passage, piece).markup[0]):
+            pieces[index], held = "", held + piece
+        elif index % 2:
+            starts_line = kinds[index] == "break"
+    pieces[-1] += held
 
 
 def _move_space(pieces: list[str], index: int, outwards: int) -> None:
@@ -139,16 +159,24 @@ def _keep_apart(passage: Prose, pieces: list[str], index: int, kind: str, previo
     touches = previous is not None and not before
     if kind == "break":
         pieces[index - 1], pieces[index + 1] = before.rstrip(" "), after.lstrip(" ")
-        if (previous is None and not before.strip(" ")) or (index + 2 == len(pieces) and not after.strip(" ")):
+        if _is_at_an_end(pieces, index):
             raise Rejected(f"The tag {pieces[index]} is a line break, so it must have words on both sides.")
+    elif kind in ("attributes", "anchor") and _is_at_an_end(pieces, index):
+        raise Rejected(f"The tag {pieces[index]} must be neither the first nor the last thing in the translation.")
     elif kind == "url":
         _keep_address_apart(passage, pieces, index)
     elif kind in ("emoji", "math", "keys", "directive"):
         pieces[index - 1] += " " * (_is_ascii_word(before[-1:]) or (touches and previous == kind == "math"))
         pieces[index + 1] = " " * (after[:1].isdigit() if kind == "math" else _is_ascii_word(after[:1])) + after
-    elif touches and not _opens(pieces[index - 2]) and pieces[index][1] != "/":
+    elif touches and previous != "break" and not _opens(pieces[index - 2]) and pieces[index][1] != "/":
         would_merge = kind in ("attributes", "variable") or previous == kind in ("code", "strike", "highlight")
-        pieces[index - 1] = " " * would_merge
+        is_new = pieces[index - 2] + pieces[index] not in passage.text
+        follows_reference = tag_of(passage, pieces[index - 2]).identity.startswith(("link:[", "image:["))
+        pieces[index - 1] = " " * (would_merge or (is_new and follows_reference and kind == "link"))
+
+
+def _is_at_an_end(pieces: list[str], index: int) -> bool:
+    return (index == 1 and not pieces[0].strip(" ")) or (index + 2 == len(pieces) and not pieces[-1].strip(" "))
 
 
 def _opens(token: str) -> bool:
@@ -170,5 +198,5 @@ def _keep_address_apart(passage: Prose, pieces: list[str], index: int) -> None:
     word = pieces[following].partition(" ")[0]
     is_last = " " in pieces[following] or following + 1 == len(pieces)
     as_in_source = "".join(pieces[index:following]) + word + ("" if is_last else pieces[following + 1])
-    if not (is_last and not word.strip("?!.,:;)")) and (word.startswith(_ESCAPED) or as_in_source not in passage.text):
+    if not (is_last and not word.strip("?!.,;)")) and (word.startswith(_ESCAPED) or as_in_source not in passage.text):
         pieces[following] = " " + pieces[following]

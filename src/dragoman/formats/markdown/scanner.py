@@ -25,6 +25,7 @@ _CONTAINER_MARKERS = re.compile(r"(?:[ \t>\0]++|(?:[-+*:]|\d{1,9}[.)]|\[\^[^\]\s
 _LINE_END = re.compile(r"\r?\n|\Z")
 _BLANK_REST = re.compile(r"[ \t]*+(?=\r?\n|\Z)")
 _BLANK_LINE = re.compile(r"\n[ \t\r>]*+(?:\n|\Z)|\Z")
+_AFTER_BLANK_LINE = re.compile(r"(?:\A|\n[ \t\r>]*+\n)[\s>\0]*+\Z")
 _NEXT_BLOCK = re.compile(r"\n[ \t\r>]*+(?:\n|\Z|(?:[-+*]|\d{1,9}[.)]|#{1,6})[ \t]|```|~~~|\||[-=]{3})|\Z")
 _ACTIVE = re.compile(r"[\s*_~`<\[\]\\|]")
 _WRAPPING = re.compile(r"\n[ \t>]*")
@@ -46,6 +47,8 @@ class Scanner:
         """Closing marks that a rule has looked ahead to, by their start. No other rule applies within them."""
         self.shows_mdx = False
         self.exact_braces = True
+        self.pane_holds_code: bool | None = None
+        """Of the `tabpane` shortcode that is open, if one is."""
         self._found: dict[re.Pattern[str], tuple[int, re.Match[str] | None]] = {}
         self._indexes: dict[Callable[[str], object], object] = {}
 
@@ -128,10 +131,26 @@ class Scanner:
     def starts_line(self, position: int) -> bool:
         return self.prefix(position) is not None
 
+    def starts_block(self, position: int) -> bool:
+        """Whether the line before that of `position` is blank, or there is none."""
+        return _AFTER_BLANK_LINE.search(self.text, max(0, position - _LONGEST_PREFIX), position) is not None
+
     def ends_line(self, position: int) -> bool:
         return _BLANK_REST.match(self.text, position) is not None
+
+    def next_content(self, position: int) -> int:
+        """Where the words go on after the line that ends at `position`."""
+        return after_markers(self.text, self.text.index("\n", position) + 1, self.quote_depth(position))
 
     def quote_depth(self, position: int) -> int:
         start = self.text.rfind("\n", max(0, position - _LONGEST_PREFIX), position) + 1
         markers = _CONTAINER_MARKERS.match(self.text, start, min(position, start + _LONGEST_PREFIX))
         return markers[0].count(">") if markers else 0
+
+
+def after_markers(text: str, position: int, quotes: int) -> int:
+    """Where the content starts of a line that goes on with a paragraph."""
+    while text[position : position + 1] in (" ", "\t") or (quotes and text[position : position + 1] == ">"):
+        quotes -= text[position] == ">"
+        position += 1
+    return position

@@ -15,6 +15,7 @@ SPELLINGS = {
     Syntax.HTML: _ENTITY,
     Syntax.ATTRIBUTE: _ENTITY,
     Syntax.STRING: regex(r"""\\["']"""),
+    Syntax.SCRIPT: regex(r"""\\[\\"'`{]"""),
 }
 _HAN_OR_KANA = "[\u3000-\u30ff\u3400-\u9fff\uff00-\uff9f]"
 _WRAP_WITHOUT_SPACE = regex(rf"(?<={_HAN_OR_KANA})\r?\n[ \t]*+(?={_HAN_OR_KANA})")

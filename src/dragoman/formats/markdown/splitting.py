@@ -22,6 +22,8 @@ class Stretch:
     level: int = 0
     beside: tuple[str, ...] = ()
     """The identities of the anchors, attribute lists and heading tag at its ends, which are no part of it."""
+    is_protected: bool = False
+    """By its block's attribute list."""
 
 
 def split(text: str, run: Run) -> list[Stretch | Mark]:
@@ -34,6 +36,8 @@ def split(text: str, run: Run) -> list[Stretch | Mark]:
         return [Stretch(start, end, run.marks, run.role, run.level)] if start < end else []
     if run.syntax is Syntax.HTML and run.marks and not text[run.start : run.marks[0].start].strip():
         run.marks[0].place = Place.BLOCK  # It makes the block one of HTML, so it must stay first.
+    if run.syntax is Syntax.MARKDOWN:
+        _keep_mentions_inline(text, run)
     _settle_pairs(run.marks)
     parts: list[Stretch | Mark] = []
     heading: Mark | None = None
@@ -46,7 +50,19 @@ def split(text: str, run: Run) -> list[Stretch | Mark]:
             parts += _trimmed(text, part, "heading", int(heading.name[-1]))
         else:
             parts += _trimmed(text, part, run.role, run.level)
+    if any(isinstance(part, Mark) and part.protects and part.identity.startswith("attributes:") for part in parts):
+        for part in parts:
+            if isinstance(part, Stretch):
+                part.is_protected = True
     return parts
+
+
+def _keep_mentions_inline(text: str, run: Run) -> None:
+    """An element that is never closed, as in "use the <details> element", does not end its sentence."""
+    for mark in run.marks:
+        is_unclosed = mark.side is Side.OPEN and mark.partner is None and mark.name.startswith("<")
+        if is_unclosed and mark.start > run.start and text[mark.start - 1] != "\n" and not mark.protects:
+            mark.place = Place.INLINE
 
 
 def _settle_pairs(marks: list[Mark]) -> None:

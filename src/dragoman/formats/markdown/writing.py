@@ -1,5 +1,6 @@
 """Write a translation as source: its words escaped, and its tags as the markup that they stand for."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -12,6 +13,10 @@ from dragoman.formats.model import Tag
 from dragoman.formats.source import Edit, splice
 
 _LONGEST_MARKER = 8
+_LINE_MARKERS = {"heading": "#", "cell": "|"}
+"""Without its marker, as in a table with no outer pipes, such a passage starts its line."""
+_LEAVE_NOTHING = ("statement", "branch", "half", "shortcode")
+"""Calls after which words may be the first of their line."""
 _WRAP = regex(r"(?:\r\n?|\n)[ \t>]*+")
 
 
@@ -26,6 +31,8 @@ def write(text: str, passage: Prose, translation: str, nested: Sequence[Edit], *
     """`nested` are the edits to passages within this one's tags."""
     if passage.syntax is Syntax.STRING:
         return literally(passage, translation).replace(passage.quote, f"\\{passage.quote}")
+    if passage.syntax is Syntax.SCRIPT:
+        return re.sub(rf"[\\{passage.quote}]|(?<=\$)\{{", r"\\\g<0>", literally(passage, translation))
     source = _Writer(text, passage, translation, Escaper(text, passage, translation, mdx=mdx, strict=strict))
     written = source.write(nested, strict=strict)
     if passage.syntax is not Syntax.ATTRIBUTE:
@@ -74,14 +81,15 @@ class _Writer:
         unclosed: list[int] = []
         brackets = int(passage.role == "title")
         marker = self._text[max(0, passage.start - _LONGEST_MARKER) : passage.start].rstrip(" \t")
-        starts_line = passage.role == "paragraph" or (passage.role == "heading" and not marker.endswith("#"))
+        starts_line = passage.role == "paragraph" or not marker.endswith(_LINE_MARKERS.get(passage.role, ""))
         for index, piece in enumerate(self._wire):
             if index % 2 == 0:
                 spelled = piece and escaper.inline(piece, in_brackets=brackets > 0)
                 pieces[index] = escaper.at_line_start(spelled) if starts_line else spelled
+                starts_line = starts_line and not piece.strip(" ")
                 continue
             tag = self._tags[index]
-            starts_line = tag.identity == "break:"
+            starts_line = tag.identity == "break:" or (starts_line and kind_of(tag.identity) in _LEAVE_NOTHING)
             is_bracket = tag.markup[0].endswith("[")
             if piece[1] == "/":
                 self._pairs.append((unclosed.pop(), index))
@@ -89,6 +97,8 @@ class _Writer:
             elif piece[-2] != "/":
                 unclosed.append(index)
                 brackets += is_bracket
+        if passage.role == "title":
+            pieces[0] = escaper.at_title_start(pieces[0])
         if passage.role == "heading" and passage.syntax is Syntax.MARKDOWN and pieces[-1].endswith("#"):
             pieces[-1] = escaper.at_heading_end(pieces[-1])
 

@@ -49,15 +49,16 @@ def literal(name: str, text: str, start: int, end: int, syntax: Syntax) -> Attri
 def parameters(text: str, start: int, end: int, syntax: Syntax) -> list[Attribute]:
     """Named and positional parameters. Only a quoted value can be prose: a bare one may be a variable."""
     return [
-        literal(match["name"], text, *match.span("value"), syntax)
-        if match["name"] and match["value"][0] in "\"'`"
+        literal(match["name"] or "", text, *match.span("value"), syntax)
+        if match["value"][0] in "\"'`"
         else Attribute(match["name"] or "", match["value"])
         for match in _PARAMETER.finditer(text, start, end)
     ]
 
 
 def prose_of(attributes: list[Attribute]) -> tuple[Value, ...]:
-    return tuple(attribute.value for attribute in attributes if attribute.value and attribute.is_prose)
+    values = tuple(attribute.value for attribute in attributes if attribute.value and attribute.is_prose)
+    return () if values and forbid_translation(attributes) else values
 
 
 def signature_of(attributes: list[Attribute]) -> str:
@@ -68,5 +69,6 @@ def forbid_translation(attributes: list[Attribute]) -> bool:
     return any(
         (attribute.name.lower() == "translate" and attribute.text.lower() == "no")
         or (attribute.name in ("class", "className") and "notranslate" in attribute.text.split())
+        or (not attribute.name and attribute.text == ".notranslate")
         for attribute in attributes
     )

@@ -18,7 +18,12 @@ _BACKTICKS = regex("`+")
 _BACKTICK = regex("`")
 _BARE_PIPE = regex(r"(?<!\\)\|")
 _DOLLARS = regex(r"\$\$")
-_INLINE_MATH = regex(r"\$`[^`]++`\$|\$(?!\s)(?:[^$\\`|]|\\.|\|(?! ))++(?<!\s)\$(?!\d)", re.S)
+_INLINE_MATH = regex(
+    r"""\$`[^`]++`\$
+      | \$(?!\s) (?:\([^()$`]*+\) | [^$\\`|] | \\. | \|(?![ ]))++ (?<!\s)\$(?!\d)
+      | \$[ ] (?=[^$`|]*?(?:\\[a-z]|[_^]\{)) [^$`|]++ (?<=[ ])\$(?!\w)""",
+    re.S | re.X,
+)
 _FORMULA = regex(r"\A\s|[\\^_=+{<>]|\A.\Z|\A\w\(")
 _TEX_CLOSERS = {opener: regex(re.escape(opener.translate({40: ")", 91: "]"}))) for opener in ("\\(", "\\[")}
 _TEX_ENVIRONMENT = regex(r"\\(begin|end)\{[A-Za-z]+\*?\}")
@@ -115,7 +120,7 @@ def _tex_formula(scanner: Scanner, start: int, end: int) -> int | None:
     if scanner.text[start:end] == "\\[" and not (scanner.starts_line(start) and scanner.ends_line(closer.end())):
         return None
     content = scanner.text[end : min(closer.start(), end + 200)]
-    if "\\" + opener[1] in content or not _FORMULA.search(content):
+    if "\\" + opener[1] in content or not (end - start == 3 or _FORMULA.search(content)):
         return None
     return scanner.add_span("math", start, closer.end(), Place.OWN_LINE if opener == "\\[" else Place.INLINE)
 
@@ -135,11 +140,12 @@ def _environment_ends(text: str) -> dict[int, int]:
     return ends
 
 
+SPAN_RULES: list[Rule] = [(r"`[^`|\n]++`(?!`)", _skip)]
 RULES: list[Rule] = [
     (r"\\\\?(?=[(\[])", _tex_math),
     (r"\\begin\{", _tex_environment),
     (r"\\[!-/:-@\[-`{-~]", _skip),
-    (r"`[^`|\n]++`(?!`)", _skip),
+    *SPAN_RULES,
     (r"``*+", _backticks),
     (r"~~~++", _fence),
     (r"\]\([^\s()<>{}`\\]*+\)", _skip),

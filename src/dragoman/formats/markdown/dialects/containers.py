@@ -15,14 +15,16 @@ _HEADING = "# "
 _ITEM_WITH_HEADING = "-  # "
 
 _COLONS = regex(
-    r"""::(:++)?+[ \t]*+(?:\{[\w-]++\}|[\w.-]++)?+
+    r"""::(:++)?+[ \t]*+(?:tabs[ ]key:\S++|\{[\w-]++\}|[\w.-]++)?+
         (?: \[(?P<bracketed>.*)\](?=[ \t]*+(?:\{.*+)?$)
           | [ \t]*+(?:\{(?!\{).*+|:++[ \t]*+)?$
           | (?(1)[ \t]++(?P<title>.++)|(?!)) )""",
     re.X,
 )
-_INDENTED = regex(r"""(?:!!!|\?\?\?\+?|===[!+]{0,2})[ ]?[\w \t-]*+(?:"(?P<title>.*)"[ \t]*+$|(?P<bare>.*+))""")
+_INDENTED = regex(r"""(?:!!!|\?\?\?\+?|===[!+]{0,2})[ ]?[\w \t-]*+(?:"(?P<title>.*)"[ \t]*+$|)""")
 _SLASHES = regex(r"///++[ \t]*+(?:html\b.*+|[\w-]*+[ \t]*+(?:\|[ \t]*+(?P<title>.*+))?)$")
+_TAB = regex(r"=++ (?P<title>.*+)")
+_TABS = regex(r"::: ?tabs\b")
 _ALERT = regex(r"\[![\w-]++\][+-]?(?:[ \t]++(?P<title>.*+))?$")
 _API_REFERENCE = regex(r"::: ++\w++(?:\.\w++)++[ \t\r]*+(?:\n[ \t]++\S.*+)*+(?=\n|\Z)")
 _LINK_DEFINITION = regex(r"""[ \t]*+((?=[^\s./#]*+[./#])[^\s<>{}`]++)(?:[ \t]++"[^"]*+")?[ \t]*+""")
@@ -48,6 +50,7 @@ def _titled(pattern: re.Pattern[str], mask: str) -> Handler:
 
 
 _colon_title = _titled(_COLONS, _HEADING)
+_tab_title = _titled(_TAB, _HEADING)
 
 
 def _colons(scanner: Scanner, start: int, end: int) -> int | None:
@@ -56,6 +59,15 @@ def _colons(scanner: Scanner, start: int, end: int) -> int | None:
     if reference := _API_REFERENCE.match(scanner.text, start):
         return scanner.add_block("directive", start, reference.end())
     return _colon_title(scanner, start, end)
+
+
+def _tab(scanner: Scanner, start: int, end: int) -> int | None:
+    """`== Title` starts a tab only on a page that has `::: tabs`."""
+    return _tab_title(scanner, start, end) if scanner.index(_has_tabs) else None
+
+
+def _has_tabs(text: str) -> bool:
+    return _TABS.search(text) is not None
 
 
 def _definition(scanner: Scanner, start: int, end: int) -> None:
@@ -100,6 +112,7 @@ RULES: list[Rule] = [
     (r"!!!(?= ?\w)", _titled(_INDENTED, _ITEM_WITH_HEADING)),
     (r"\?\?\?(?=\+? ?[\w\"])", _titled(_INDENTED, _ITEM_WITH_HEADING)),
     (r"===(?=[!+]{0,2} ++\")", _titled(_INDENTED, _ITEM_WITH_HEADING)),
+    (r"==(?<![^\n \t]==)=?(?= \S)", _tab),
     (r"///++", _titled(_SLASHES, _HEADING)),
     (r"\[!(?=[\w-]++\])", _titled(_ALERT, _HEADING)),
     (r"\[(?:TOC|\[(?:toc|TOC|_TOC_)\])\]", _marker_line),
@@ -107,5 +120,6 @@ RULES: list[Rule] = [
     (r"\*\[[^\[\]\n]++\]: ", _whole_line),
     (r"\((?<![^\n]\()[\w.:-]++\)=", _marker_line),
     (r"--?8<--?", _snippets),
+    (r"\{(?:!>? ?[\w./][^{}\n]*+(?<=!)|\* [^{}\n]*+(?<= \*))\}", _marker_line),
     (r"<<<(?= ?[@./\w])", _code_import),
 ]

@@ -2,7 +2,7 @@
 
 import re
 
-from dragoman.formats.markdown.dialects.attributes import parameters, prose_of, signature_of
+from dragoman.formats.markdown.dialects.attributes import forbid_translation, parameters, prose_of, signature_of
 from dragoman.formats.markdown.marks import Mark, Place, Side, Syntax
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import Handler, Rule, Scanner
@@ -81,7 +81,9 @@ def attribute_list(scanner: Scanner, start: int, end: int) -> int | None:
         return scanner.add_span("variable", start, variable.end()) if variable else None
     attributes = parameters(scanner.text, end, match.end() - 1, Syntax.ATTRIBUTE)
     identity = f"attributes:{signature_of(attributes)}"
-    return scanner.add_opaque(Mark(start, match.end(), identity, place=Place.OWN_LINE, prose=prose_of(attributes)))
+    mark = Mark(start, match.end(), identity, place=Place.OWN_LINE, prose=prose_of(attributes))
+    mark.protects = forbid_translation(attributes)
+    return scanner.add_opaque(mark)
 
 
 def _escaped_anchor(scanner: Scanner, start: int, end: int) -> int:
@@ -124,7 +126,7 @@ RULES: list[Rule] = [
     (r"\\\{#[\w-]++\\?\}", _escaped_anchor),
     (r"<(?:[A-Za-z][A-Za-z0-9+.-]{1,31}:(?![\w-]++/?>)[^\s<>]*+|[\w.+-]++@[\w.-]++)>", _lone("autolink")),
     (rf":(?<![A-Za-z0-9]:){EMOJI_NAME}:(?![A-Za-z0-9])", _lone("emoji")),
-    (r":(?<![\w:]:)[a-z][\w-]*+\[[^\[\]\n]*+\](?![(\[])(?:\{[^{}\n]*+\})?", _lone("directive")),
+    (r":(?<![A-Za-z0-9_:]:)[a-z][\w-]*+\[[^\[\]\n]*+\](?![(\[])(?:\{[^{}\n]*+\})?", _lone("directive")),
     (r"""\+\+(?<![A-Za-z0-9+]\+\+)(?:[\w-]++|"[^"\n]++")(?:\+(?:[\w-]++|"[^"\n]++"))*+\+\+""", _lone("keys")),
     (r"\[\^[^\s\[\]]++\]", _footnote),
     (r"\[\[[^\[\]\n]++\]\](?![(\[])", _lone("wiki")),

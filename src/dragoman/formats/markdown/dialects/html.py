@@ -25,7 +25,7 @@ _STARTS_BLOCK = _names(
     main menu menuitem nav noframes ol optgroup option p param search section summary table tbody td tfoot th thead
     title tr track ul"""
 )
-_BLOCK = _STARTS_BLOCK | _names("audio meta noscript select source template video")
+_BLOCK = (_STARTS_BLOCK | _names("audio meta noscript select source template video")) - {"title"}  # SVG has one too.
 _INLINE = _names(
     """a abbr b bdi bdo big br button cite code data del dfn em font i img input ins kbd label mark output q rp rt ruby
     s samp small span strike strong sub sup time tt u var wbr"""
@@ -42,7 +42,7 @@ _ATTRIBUTE_NAME = regex(r"""([^\s"'<>/={}`]++)(\s*+=\s*+)?""")
 _TEMPLATE = r"\{\{[^{}]*+\}\}|\{%[^{}]*+\}"
 _VALUE = regex(rf""""(?:[^"{{]++|{_TEMPLATE}|\{{)*+"|'(?:[^'{{]++|{_TEMPLATE}|\{{)*+'""")
 _BARE_VALUE = regex(r"""(?:[^\s"'<>`/]|/(?!>))++""")
-_STRING_EXPRESSION = regex(r"""\{\s*+("[^"\n]*+"|'[^'\n]*+')\s*+\}""")
+_STRING_EXPRESSION = regex(r"""\{\s*+((["'`])(?:(?!\2|(?<=\$)\{)[^\\]|\\[\\"'`{])*+\2)\s*+\}""")
 _SOURCE_IN_SET = regex(r"([^\s,](?:[^\s,]|,++(?=\S))*+)[^,]*+")
 _UNDERLINE = regex(r"\n(?:-++|=++)\r?\n")
 _COMMENT_END = regex("-->")
@@ -68,6 +68,12 @@ def _tag(scanner: Scanner, start: int, end: int) -> int | None:
     return scanner.add(mark, ("<p" if name in _STARTS_BLOCK else "<x").ljust(mark.end - start - 1) + ">")
 
 
+def starts_block(markup: str) -> bool:
+    """Whether this would turn a paragraph into a block of HTML if it stood first in its line."""
+    name = _NAME.match(markup)
+    return markup.startswith(("<!", "<?")) or (name is not None and name[1].lower() in {*_STARTS_BLOCK, *_RAW_CLOSERS})
+
+
 def _malformed_block(scanner: Scanner, start: int) -> int | None:
     """It starts a block of HTML all the same, and a browser reads it as a tag up to the next `>`."""
     if scanner.mdx or not scanner.starts_line(start):
@@ -80,7 +86,6 @@ def _malformed_block(scanner: Scanner, start: int) -> int | None:
 def _tag_mark(text: str, start: int, name: str, attributes: list[Attribute], end: int) -> Mark:
     side = Side.CLOSE if text[start + 1] == "/" else Side.LONE if text[end - 2] == "/" or name in _VOID else Side.OPEN
     inline = name in _INLINE or side is Side.LONE
-    forbidden = forbid_translation(attributes)
     return Mark(
         start,
         end,
@@ -88,9 +93,9 @@ def _tag_mark(text: str, start: int, name: str, attributes: list[Attribute], end
         side,
         f"<{name}",
         Place.BLOCK if name in _BLOCK else Place.INLINE if inline else Place.OWN_LINE,
-        prose=() if forbidden else prose_of(attributes),
+        prose=prose_of(attributes),
         destinations=tuple(value for attribute in attributes for value in _destinations(text, attribute)),
-        protects=forbidden or name.lower() in _CODE,
+        protects=forbid_translation(attributes) or name.lower() in _CODE,
     )
 
 
@@ -134,7 +139,7 @@ def _attribute(scanner: Scanner, position: int) -> tuple[Attribute, int] | None:
             return Attribute(name), position
     if text.startswith("{", position):
         if name and (string := _STRING_EXPRESSION.match(text, position)):
-            return literal(name, text, *string.span(1), Syntax.STRING), string.end()
+            return literal(name, text, *string.span(1), Syntax.SCRIPT), string.end()
         end = mdx.expression_end(scanner, position)
         return (_code_attribute(text, name, position, end), end) if end else None
     value = name and (_VALUE.match(text, position) or _BARE_VALUE.match(text, position))
@@ -173,10 +178,22 @@ def _comment(scanner: Scanner, start: int, end: int) -> int | None:
     mark = comments.mark(start, stop, scanner.text[end : stop - 3])
     if include := _INCLUDE.match(scanner.text, start, stop):
         mark.destinations = (Value(*include.span(1), Syntax.STRING),)
-    # In MkDocs an indented comment starts a paragraph, not a line of HTML.
-    if prefix and (":" in prefix or prefix.startswith("    ")) and not scanner.ends_line(stop):
+    if prefix is None or scanner.mdx or scanner.ends_line(stop):
+        return _add_closed(scanner, mark)
+    if ":" in prefix or prefix.startswith("    "):  # In MkDocs this starts a paragraph, not a line of HTML.
         return scanner.add_opaque(mark)
+    is_wrapped = scanner.line_end(stop) < scanner.paragraph_end(stop) - 1
+    if is_wrapped and (prefix.strip(" >") or scanner.starts_block(start)):
+        return _lead_paragraph(scanner, mark)
     return _add_closed(scanner, mark)
+
+
+def _lead_paragraph(scanner: Scanner, comment: Mark) -> int:
+    """Most dialects see one paragraph after a comment. CommonMark ends a block with its line, so that must end."""
+    line_end = scanner.line_end(comment.end)
+    scanner.expected[line_end] = Mark(line_end, scanner.next_content(line_end), "break:")
+    comment.place = Place.BLOCK
+    return scanner.add_opaque(comment)
 
 
 def _may_end_at(scanner: Scanner, start: int, position: int) -> bool:

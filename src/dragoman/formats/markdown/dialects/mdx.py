@@ -23,6 +23,7 @@ _MODULE_TOKEN = regex(rf"[{{}}()\[\]]|\n(?=[ \t\r]*+\n)|{_TOKEN}", re.S | re.X)
 _BRACE = regex("[{}]")
 _RELATIVE_MODULE = regex(r"""\b(?:from|import|require)\s*+\(?\s*+(["'])(\.\.?/[^"'\n]*+)\1""")
 _COMMENT = regex(r"\{\s*+/\*((?:[^*]|\*(?!/))*+)\*/\s*+\}")
+_COMMENT_END = regex(r"\*/")
 _LAYOUT = regex(r"\s+|[,;](?=\s*+[)\]}])")
 
 
@@ -73,18 +74,24 @@ def _expression(scanner: Scanner, start: int, end: int) -> int | None:
     stop = expression_end(scanner, start)
     if stop is None:
         return None
-    if comment := _COMMENT.fullmatch(scanner.text, start, stop):
-        return scanner.add_opaque(comments.mark(start, stop, comment[1]))
+    if _COMMENT.fullmatch(scanner.text, start, stop):
+        return _comment(scanner, start, end)
     if scanner.text[start:stop] in ('{" "}', "{' '}"):  # How Prettier keeps a space at the end of a line.
         return scanner.add_opaque(Mark(start, stop, "space:"))
     identity = f"expression:{normalised(scanner.text[start:stop])}"
     return scanner.add_opaque(Mark(start, stop, identity, destinations=relative_modules(scanner.text, start, stop)))
 
 
+def _comment(scanner: Scanner, start: int, end: int) -> int | None:
+    closer = scanner.find(_COMMENT_END, end)
+    comment = closer and _COMMENT.match(scanner.text, start)
+    return scanner.add_opaque(comments.mark(start, comment.end(), comment[1])) if comment else None
+
+
 def _module(scanner: Scanner, start: int) -> int | None:
     """An import or export runs to the first blank line outside its brackets."""
     text = scanner.text
-    if not MODULE_STATEMENT.match(text, start) and not (scanner.mdx and _starts_block(scanner, start)):
+    if not MODULE_STATEMENT.match(text, start) and not (scanner.mdx and scanner.starts_block(start)):
         return None
     scanner.shows_mdx = True
     depth, stop = 0, len(text)
@@ -97,11 +104,6 @@ def _module(scanner: Scanner, start: int) -> int | None:
     return scanner.add(mark, "#")
 
 
-def _starts_block(scanner: Scanner, start: int) -> bool:
-    previous = scanner.text.rfind("\n", 0, max(start - 1, 0))
-    return not scanner.text[previous + 1 : start].strip(" \t\r\n\0")
-
-
 def module_at_top(scanner: Scanner) -> int:
     """Where scanning goes on. The rule is triggered by a line end, and none comes before the first line."""
     start = int(scanner.text.startswith(DROPPED))
@@ -109,4 +111,5 @@ def module_at_top(scanner: Scanner) -> int:
 
 
 MODULE_RULES: list[Rule] = [(r"\n(?=import |export )", lambda scanner, start, end: _module(scanner, end))]
+COMMENT_RULES: list[Rule] = [(r"\{/\*", _comment)]
 EXPRESSION_RULES: list[Rule] = [(r"\{", _expression)]

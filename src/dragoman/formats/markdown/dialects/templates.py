@@ -1,9 +1,16 @@
 """Template languages: Hugo's shortcodes, Liquid, Jinja, Vue's interpolations and mdBook's directives."""
 
 import re
+from dataclasses import replace
 
 from dragoman.formats.markdown.dialects import comments
-from dragoman.formats.markdown.dialects.attributes import forbid_translation, parameters, prose_of, signature_of
+from dragoman.formats.markdown.dialects.attributes import (
+    Attribute,
+    forbid_translation,
+    parameters,
+    prose_of,
+    signature_of,
+)
 from dragoman.formats.markdown.marks import Mark, Place, Side, Syntax, Value
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import Rule, Scanner
@@ -15,6 +22,9 @@ _NEXT_CALL = {
     for name in _CODE_CALLS.split()
 }
 _BRANCHES = frozenset({"else", "elsif", "elif", "when", "break", "continue", "assign", "set"})
+# The place of the title among positional parameters. Named, it is also `name` or `header` in a tab.
+_TITLED_CALLS = {"tab": 0, "details": 0, "expand": 0, "notice": 1, "admonition": 1}
+_YIELDS_WORD = regex(r"data variables\.|(?:cite|(?:oct)?icon|link|param|post_url|skew|t|(?:\w++-)*+version)\s")
 
 _SHORTCODE_END = regex(r"[>%]\}\}")
 _STATEMENT_END = regex(r"-?%\}")
@@ -55,14 +65,39 @@ def _call(scanner: Scanner, kind: str, start: int, inside: int, closer: re.Match
     last = scanner.find(_NEXT_CALL[name], closer.end()) if side is Side.OPEN and name in _NEXT_CALL else None
     if last and last["closes"]:
         return scanner.add_span("listing", start, last.end(), Place.OWN_LINE)
-    attributes = parameters(text, head.end(), closer.start(), Syntax.STRING)
+    attributes = _with_title(name, parameters(text, head.end(), closer.start(), Syntax.STRING))
     identity = f"{'branch' if name in _BRANCHES else kind}:{name} {signature_of(attributes)}".rstrip()
-    mark = Mark(
-        start, closer.end(), identity, side, f"{text[start:inside]}{name}", Place.OWN_LINE, prose_of(attributes)
-    )
-    holds_code = name == "tab" and any(attribute.name in ("lang", "codelang") for attribute in attributes)
-    mark.protects = holds_code or forbid_translation(attributes)
+    place = Place.INLINE if _YIELDS_WORD.match(text, head.start(2), closer.end()) else Place.OWN_LINE
+    mark = Mark(start, closer.end(), identity, side, f"{text[start:inside]}{name}", place, prose_of(attributes))
+    mark.protects = _holds_code(scanner, mark.name, attributes) or forbid_translation(attributes)
+    if name == "tabpane":  # Docsy's tabs hold code unless they are told otherwise.
+        scanner.pane_holds_code = not _asks_for_text(attributes) if side is Side.OPEN else None
     return scanner.add_opaque(mark)
+
+
+def _with_title(call: str, attributes: list[Attribute]) -> list[Attribute]:
+    def is_title(place: int, name: str) -> bool:
+        return call == "tab" and name in ("name", "header", "tabName") if name else place == _TITLED_CALLS[call]
+
+    if call not in _TITLED_CALLS:
+        return attributes
+    return [
+        replace(item, name="title") if is_title(place, item.name) else item for place, item in enumerate(attributes)
+    ]
+
+
+def _holds_code(scanner: Scanner, call: str, attributes: list[Attribute]) -> bool:
+    if not call.endswith(("<tab", "%tab")):
+        return call.endswith(".inline")
+    if _asks_for_text(attributes):
+        return False
+    if scanner.pane_holds_code is not None:
+        return scanner.pane_holds_code and "<" in call
+    return any(item.name in ("lang", "codelang") for item in attributes)
+
+
+def _asks_for_text(attributes: list[Attribute]) -> bool:
+    return any((item.name, item.text) in (("text", "true"), ("code", "false")) for item in attributes)
 
 
 def _output(scanner: Scanner, start: int, end: int) -> int | None:
