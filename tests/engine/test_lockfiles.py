@@ -72,6 +72,27 @@ def test_a_copy_of_the_source_counts_as_missing(site, copy):
     assert len(site.translate()) == 5
 
 
+@pytest.mark.parametrize("body", ["", "\nSome words.\n"])
+def test_a_copy_keeps_what_a_person_changed_around_its_prose(site, body):
+    site.write(SOURCE, f"---\ntitle: Guides\n---\n{body}")
+    site.write(TARGET, f"---\ntitle: Anleitungen\n---\n{body}")
+
+    site.translate()
+
+    assert site.read(TARGET) == f"---\ntitle: Anleitungen\n---\n{accented(body)}"
+    site.assert_settled()
+
+
+def test_a_translation_with_its_definitions_elsewhere_lines_up(site):
+    german = "Siehe [dies][a].\n\n# Ende\n\n[a]: /a\n"
+    site.write(SOURCE, "See [this][a].\n\n[a]: /a\n\n# End\n")
+    site.write(TARGET, german)
+
+    assert site.translate() == []
+    assert site.read(TARGET) == german
+    site.assert_settled()
+
+
 @pytest.mark.parametrize("damage", [None, "garbage\n", "header"])
 def test_a_lost_lockfile_is_rebuilt_from_git(translated, elsewhere, damage):
     site = translated

@@ -287,6 +287,16 @@ def test_a_translation_committed_with_its_source_may_be_corrected_later(site):
     assert site.translate() == []
 
 
+def test_a_block_added_to_both_files_is_stale_when_its_source_changes_before_a_run(site):
+    site.edit(SOURCE, "the way.\n", "the way.\n\nLast words.\n")
+    site.write(TARGET, site.read(TARGET) + "\nLetzte Worte.\n")
+    site.commit()
+    site.edit(SOURCE, "Last words", "Famous words")
+
+    assert site.translate() == ["Famous words."]
+    assert "Letzte Worte." in site.provider.prompts[0] and "Letzte Worte." not in site.read(TARGET)
+
+
 UNFORMATTED = "---\ntitle: My tool\n---\n\nSee [Docs][^1].\n\n[^1]: More here.\n\n[Docs]: /a\n\nThe end.\n"
 
 

@@ -178,8 +178,8 @@ class CatalogPlanner(Planner):
             return policy.judge(
                 match.origin, rules_changed=broken or (was.context, was.terms) != (now.context, now.terms)
             )
-        sources, outputs = [now.key + now.source], [_print(match.entry), was.key + was.output]
-        if match.edited and (policy.adopt or prior.evidence.committed_together(sources, outputs)):
+        outputs = [_print(match.entry), was.key + was.output]
+        if match.edited and (policy.adopt or now.key + now.source in prior.evidence.committed_with(outputs)):
             return Verdict.KEEP
         return Verdict.REDO if match.origin is Origin.DRAFT else Verdict.REVISE
 

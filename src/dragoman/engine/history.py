@@ -72,11 +72,9 @@ class GitEvidence:
     def holds(self, output_print: str) -> bool:
         return output_print in self._held
 
-    def committed_together(self, source_prints: Collection[str], output_prints: Collection[str]) -> bool:
-        return any(
-            not sources.isdisjoint(source_prints) and not outputs.isdisjoint(output_prints)
-            for sources, outputs in self._joint_changes
-        )
+    def committed_with(self, output_prints: Collection[str]) -> set[str]:
+        found = [sources for sources, outputs in self._joint_changes if not outputs.isdisjoint(output_prints)]
+        return found[0] if len(found) == 1 else set().union(*found)
 
     @cached_property
     def _held(self) -> set[str]:

@@ -75,8 +75,8 @@ class Evidence(Protocol):
     def holds(self, output_print: str) -> bool:
         """Whether this piece of the translation is committed or staged."""
 
-    def committed_together(self, source_prints: Collection[str], output_prints: Collection[str]) -> bool:
-        """Whether a commit brought in one of these pieces of the source, and changed one of the translation's."""
+    def committed_with(self, output_prints: Collection[str]) -> set[str]:
+        """The pieces of the source that came in by a commit which changed one of these pieces of the translation."""
 
 
 @dataclass(frozen=True)

@@ -39,10 +39,15 @@ def _span(run: Sequence[Standing], owners: Owners, start: int) -> range:
 
 
 def _paired(revision: Revision, run: Sequence[Standing], span: range, owners: Owners) -> list[Standing] | None:
-    if mirrored := _mirrored(run, revision.marks[span.start : span.stop]):
+    marks = revision.marks[span.start : span.stop]
+    if mirrored := _mirrored(run, marks):
         return mirrored
-    if any(owners[place] is None for place in span) and revision.made_together(span, run):
-        return _written_together(revision, run, span)
+    if all(owners[place] for place in span):
+        return None
+    if revision.made_together(span, run):
+        return _written_together(revision, run, marks)
+    if not any(standing.row.sources for standing in run) and revision.made_for_lost_text(run):
+        return _written_together(revision, run, [mark.outdated() for mark in marks])
     return None
 
 
@@ -64,10 +69,10 @@ def _mirrored(run: Sequence[Standing], marks: Sequence[SourceMark]) -> list[Stan
     return standings if all(fits) else None
 
 
-def _written_together(revision: Revision, run: Sequence[Standing], span: range) -> list[Standing]:
+def _written_together(revision: Revision, run: Sequence[Standing], marks: Sequence[SourceMark]) -> list[Standing]:
     """A person added blocks to the source, and their translations with them."""
     blocks = [block for standing in run for block in standing.blocks]
-    rows = [Row((revision.marks[place],), ()) for place in span]
+    rows = [Row((mark,), ()) for mark in marks]
     paired = list(line_up(rows, blocks))
     untranslated = {standing.row.sources[0].shape for standing in paired if not standing.blocks}
     if not any(standing.blocks[0].shape in untranslated for standing in paired if not standing.row.sources):

@@ -4,25 +4,17 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from dragoman.config.model import Item
 from dragoman.engine.lockfile import Lock, Origin
-from dragoman.engine.pages.alignment import in_turn
+from dragoman.engine.pages.adoption import adopt, with_new_fields
 from dragoman.engine.pages.blocks import Block, cut
 from dragoman.engine.pages.filling import Filler
 from dragoman.engine.pages.plan import PagePlan
 from dragoman.engine.pages.precedent import Memory, precedents
-from dragoman.engine.pages.reconcile import Standing, reconcile
+from dragoman.engine.pages.reconcile import Standing, adrift_first, reconcile
 from dragoman.engine.pages.revision import Revision
-from dragoman.engine.pages.rows import Ends, Row, SourceMark, decode, encode, mark_output, mark_source
+from dragoman.engine.pages.rows import Row, decode, encode, mark_source
 from dragoman.engine.pages.steps import Follow, arrange
 from dragoman.engine.pages.untangling import reconcile_merged
-from dragoman.engine.plan import (
-    Planner,
-    Policy,
-    Prior,
-    Wording,
-    conflict,
-    displacement_notes,
-    not_held,
-)
+from dragoman.engine.plan import Planner, Policy, Prior, Wording, displacement_notes, not_held
 from dragoman.engine.terms import terms_of
 from dragoman.formats.model import Page
 from dragoman.formats.registry import parse_page
@@ -71,41 +63,12 @@ class PagePlanner(Planner):
         return cut(parse_page(self.item, output))
 
     def _standings(self, lock: Lock, blocks: Sequence[Block]) -> list[Standing]:
-        rows = self._with_new_fields(decode(lock.rows), blocks)
+        rows = with_new_fields(decode(lock.rows), self._blocks, self._marks, blocks)
         return reconcile_merged(rows, blocks, self._marks) if lock.merged else reconcile(rows, blocks)
 
-    def _with_new_fields(self, rows: list[Row], blocks: Sequence[Block]) -> list[Row]:
-        """Lines of the front matter become prose when `frontmatter` changes. What a person put there stays."""
-        shapes = [block.shape for block in self._blocks], [block.shape for block in blocks]
-        fields = {
-            self._blocks[ours].verbatim_shape: (self._marks[ours], blocks[theirs])
-            for ours, theirs in in_turn(*shapes, _fields(self._blocks), _fields(blocks))
-        }
-        for number, row in enumerate(rows if fields else ()):
-            if row.one_to_one and (field := fields.get(row.sources[0].shape)):
-                rows[number] = _field_row(*field, copied=field[1].verbatim_shape == row.sources[0].shape)
-        return rows
-
     def adopt(self, output: bytes, *, strict: bool) -> list[str] | None:
-        blocks = self._read(output)
-        if _said(blocks) == _said(self._blocks):
-            return None
-        copy = list(map(_copied, self._blocks, self._marks))
-        standings = reconcile(copy, blocks)
-        if strict:
-            self._require_lined_up(standings)
-        # A block that was never translated is missing. Nobody chose to delete it.
-        kept = [standing.row for standing in standings if standing.blocks or not standing.row.sources[0].slots]
-        return encode(kept)
-
-    def _require_lined_up(self, standings: Sequence[Standing]) -> None:
-        sources, last = iter(self._blocks), None
-        for standing in standings:
-            ours = _roles([next(sources) for _ in standing.row.sources])
-            last = standing.blocks[0] if standing.blocks else last
-            if ours != _roles(standing.blocks) or (ours and not standing.row.one_to_one):
-                cause = "This translation has no lockfile, and here it does not line up with its source."
-                raise conflict(self.item, cause, last.line if last else 1)
+        rows = adopt(self.item, self._blocks, self._marks, self._read(output), strict=strict)
+        return None if rows is None else encode(rows)
 
     def source_prints(self) -> set[str]:
         return {piece for block in self._blocks for piece in block.prints}
@@ -127,8 +90,7 @@ class PagePlanner(Planner):
     def with_edits(self, output: bytes, lock: Lock) -> list[str]:
         present = {mark.key for mark in self._marks}
         rows: list[Row] = []
-        # At the top, a definition that is adrift is found adrift again.
-        for standing in sorted(self._standings(lock, self._read(output)), key=lambda standing: not standing.adrift):
+        for standing in adrift_first(self._standings(lock, self._read(output))):
             outdated = any(mark.key not in present for mark in standing.row.sources)
             rows += standing.recorded if outdated and standing.recorded else [standing.row]
         return encode(rows)
@@ -142,29 +104,3 @@ class PagePlanner(Planner):
                 if precedent.source.text not in present and precedent.wording and not precedent.localised:
                     yield precedent.source.text, Wording(precedent.wording, precedent.origin, precedent.source.terms)
                     yield from ((key, Wording(text, precedent.origin, "")) for key, text in precedent.nested())
-
-
-def _fields(blocks: Sequence[Block]) -> list[int]:
-    return [place for place, block in enumerate(blocks) if block.slots and block.slots[0].passage.role == "frontmatter"]
-
-
-def _field_row(mark: SourceMark, block: Block, *, copied: bool) -> Row:
-    """A copy of the source is like a draft of some other text: anything may replace it."""
-    if copied:
-        mark = mark._replace(slots=tuple(slot._replace(text="") for slot in mark.slots))
-    origins = [Origin.DRAFT if copied else Origin.PERSON] * len(block.slots)
-    return Row((mark,), (mark_output(block, origins, reframed=False),))
-
-
-def _said(blocks: Sequence[Block]) -> list[str]:
-    return [slot.passage.text for block in blocks for slot in block.slots if slot.passage.translatable]
-
-
-def _roles(blocks: Sequence[Block]) -> list[str]:
-    return [slot.passage.role for block in blocks for slot in block.slots]
-
-
-def _copied(block: Block, mark: SourceMark) -> Row:
-    """The row of a block that a person took over untranslated. How it begins says nothing of a translation."""
-    origins = (Origin.PERSON if slot.passage.translatable else Origin.MACHINE for slot in block.slots)
-    return Row((mark,), (mark_output(block, origins, reframed=False)._replace(ends=Ends()),))

@@ -31,7 +31,7 @@ def reconcile(rows: Sequence[Row], blocks: Sequence[Block]) -> list[Standing]:
     """In the order of the blocks."""
     keys = [mark.key for row in rows for mark in row.outputs]
     places = dict(common(keys, [block.key for block in blocks]))
-    adrift = _adrift(rows, blocks, keys) if len(places) < len(blocks) else {}
+    adrift = _adrift(rows, blocks) if len(places) < len(blocks) else {}
     if not adrift:
         return list(_in_order(rows, blocks, places))
     numbers = set(adrift.values())
@@ -44,21 +44,27 @@ def reconcile(rows: Sequence[Row], blocks: Sequence[Block]) -> list[Standing]:
     return sorted(standings, key=starts.__getitem__)
 
 
-def _adrift(rows: Sequence[Row], blocks: Sequence[Block], keys: Sequence[str]) -> dict[int, int]:
+def adrift_first(standings: Sequence[Standing]) -> list[Standing]:
+    """An order for their rows in which what is adrift is found adrift again."""
+    return sorted(standings, key=lambda standing: not standing.adrift)
+
+
+def _adrift(rows: Sequence[Row], blocks: Sequence[Block]) -> dict[int, int]:
     """From the place of each definition that moved to the number of its row."""
     definitions = [place for place, block in enumerate(blocks) if block.is_definition]
     if not definitions:
         return {}
-    fixed = dict(common(keys, [None if block.is_definition else block.key for block in blocks]))
-    firsts = list(accumulate((len(row.outputs) for row in rows), initial=0))
-    shapes = [
-        row.outputs[0].shape if row.one_to_one and first not in fixed else None
-        for row, first in zip(rows, firsts, strict=False)
-    ]
-    found = in_turn([block.shape for block in blocks], shapes, definitions, range(len(rows)))
-    marks, places = list(fixed), list(fixed.values())
-    stayed = [pair for pair in found if bisect_left(places, pair[0]) == bisect_left(marks, firsts[pair[1]])]
-    return dict(sorted(set(found) - set(rising(stayed))))
+    shapes = [row.outputs[0].shape if row.one_to_one else None for row in rows]
+    found = dict(in_turn([block.shape for block in blocks], shapes, definitions, range(len(rows))))
+    numbers = set(found.values())
+    marks = [(number, mark.key) for number, row in enumerate(rows) if number not in numbers for mark in row.outputs]
+    others = [(place, block.key) for place, block in enumerate(blocks) if place not in found]
+    if len(marks) != len(others):
+        pairs = common([key for _, key in marks], [key for _, key in others])
+        marks, others = [marks[i] for i, _ in pairs], [others[j] for _, j in pairs]
+    # One that stayed has as much above it as it had.
+    stayed = rising([(i, j) for i, j in found.items() if bisect_left(others, (i,)) == bisect_left(marks, (j,))])
+    return dict(sorted(found.items() - set(stayed)))
 
 
 def _in_order(rows: Sequence[Row], blocks: Sequence[Block], places: Mapping[int, int]) -> Iterator[Standing]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from dragoman.config.model import Item
 from dragoman.engine.pages.blocks import Block
@@ -30,12 +31,26 @@ class Revision:
 
     def settled(self, sources: Collection[str], outputs: Collection[str]) -> bool:
         """Whether a person made these pieces of the translation for these pieces of the source."""
-        return self.policy.adopt or bool(self.evidence and self.evidence.committed_together(sources, outputs))
+        return self.policy.adopt or not self._committed_with(outputs).isdisjoint(sources)
 
     def made_together(self, places: Sequence[int], standings: Sequence[Standing]) -> bool:
-        sources = {piece for place in places for piece in self.blocks[place].prints}
-        outputs = {piece for standing in standings for block in standing.blocks for piece in block.prints}
-        return self.settled(sources, outputs)
+        return self.settled({piece for place in places for piece in self.blocks[place].prints}, _prints(standings))
+
+    def made_for_lost_text(self, standings: Sequence[Standing]) -> bool:
+        """Whether these came with new text in the source, all of which has been changed again since."""
+        pieces = self._committed_with(_prints(standings))
+        return bool(pieces) and pieces.isdisjoint(self._said)
+
+    @cached_property
+    def _said(self) -> set[str]:
+        return {slot.digest for block in self.blocks for slot in block.slots}
+
+    def _committed_with(self, outputs: Collection[str]) -> set[str]:
+        return self.evidence.committed_with(outputs) if self.evidence else set()
+
+
+def _prints(standings: Sequence[Standing]) -> set[str]:
+    return {piece for standing in standings for block in standing.blocks for piece in block.prints}
 
 
 def places_of(owners: Owners) -> dict[Standing, list[int]]:

@@ -46,6 +46,10 @@ class SourceMark(NamedTuple):
     def tags(self) -> list[TagMark]:
         return [tag for slot in self.slots for tag in slot.tags]
 
+    def outdated(self) -> "SourceMark":
+        """This block with words that are not known any more."""
+        return self._replace(slots=tuple(slot._replace(text="0") for slot in self.slots))
+
 
 class Ends(NamedTuple):
     """Hashes of how a block's prose begins and ends, by which it is known again after a person's edit."""
