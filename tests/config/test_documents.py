@@ -198,3 +198,19 @@ def test_any_settings_are_read_or_refused_with_a_line(entries):
         assert error.path == "L10N.md" and error.line >= 1
     else:
         assert set(document.declared) <= set(KEYS)
+
+
+@pytest.mark.parametrize("text", ["# German\n---\nglossary: {bed: Beet}\n---\n", "Be brief.\n\nglossary: [bed]\n"])
+def test_settings_that_are_not_at_the_top_get_a_hint(files, text):
+    files.add("a.md")
+    files.map("*.md", "out/{locale}")
+    files.repository.write("L10N/de.md", text)
+    [hint] = files.load().hints
+    assert hint.startswith("L10N/de.md:3: `glossary` is read as guidance")
+
+
+def test_a_locale_s_file_with_another_name_gets_a_hint(files):
+    files.add("a.md", "L10N/german.md", "L10N/README.md")
+    files.map("*.md", "out/{locale}")
+    [hint] = files.load().hints
+    assert hint.startswith("L10N/german.md is not used")

@@ -122,6 +122,11 @@ def test_each_layout_puts_a_translation_where_its_tool_looks(init, files, layout
     assert files.load().hints == []
 
 
+def test_plain_docs_keep_their_translations_beside_them(init, files):
+    init(**dict.fromkeys(["docs/a.md", "docs/a.ja.md", "docs/b.markdown"], ""))
+    assert files.pairs() == [("docs/a.md", "docs/a.ja.md"), ("docs/b.markdown", "docs/b.ja.markdown")]
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_each_layout_s_existing_locales_are_found(init, files, layout):
     contents, source, target = LAYOUTS[layout]

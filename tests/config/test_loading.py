@@ -142,7 +142,7 @@ def test_a_named_source_is_no_other_s_target(docs):
     assert "docs/b.md, which is a source" in docs.error()
 
 
-@pytest.mark.parametrize("link", ["docs/b.md", "out", "out/de", "out/de/a.md", ".dragoman", "docs/L10N.md"])
+@pytest.mark.parametrize("link", ["docs/b.md", "out", "out/de", "out/de/a.md", "docs/L10N.md"])
 @pytest.mark.parametrize(
     ("destination", "cause"), [("../secret.md", "leaves the repository"), (".git/HEAD", "enters .git")]
 )
@@ -187,3 +187,11 @@ def test_the_example_site_loads_with_no_hint(repository):
     shutil.copytree(ROOT / "examples/site", repository.root, dirs_exist_ok=True)
     project = load_project(repository.root)
     assert (len(project.items), project.hints) == (4, [])
+
+
+@pytest.mark.parametrize("place", ["docs", "missing", "..", ".git"])
+def test_the_folder_of_lockfiles_cannot_be_a_link(files, place):
+    files.add("docs/a.md")
+    files.map("docs/*.md", "out/{locale}")
+    (files.root / ".dragoman").symlink_to(place)
+    assert files.error().startswith(".dragoman: Lockfiles need a plain folder")

@@ -13,10 +13,17 @@ def docs(files):
 SOURCES = ["docs/guide.md", "docs/index.md"]
 
 
-def test_existing_translations_are_no_sources_even_with_their_source_gone(docs):
-    docs.add("docs/de/index.md", "docs/de/gone.md", "docs/de/map.png", "docs/pt-br/index.md")
+def test_existing_translations_are_no_sources(docs):
+    docs.add("docs/de/index.md", "docs/de/map.png", "docs/pt_BR/guide.md")
     project = docs.load()
     assert (docs.sources(), project.skipped, project.hints) == (SOURCES, [], [])
+
+
+@pytest.mark.parametrize("path", ["docs/de/laptops.md", "docs/pt-br/index.md"])
+def test_a_page_among_the_translations_that_has_no_source_is_left_alone_with_a_hint(docs, path):
+    docs.add(path)
+    [hint] = docs.load().hints
+    assert docs.sources() == SOURCES and hint.startswith(path)
 
 
 @pytest.mark.parametrize("ignored", ["", "*.lock"])
@@ -32,6 +39,7 @@ def test_people_s_pages_in_a_locale_that_was_dropped_are_no_sources(docs):
     )
     docs.add("docs/fr/equipe.md")
     assert docs.sources() == SOURCES
+    assert docs.load().hints[0].startswith("docs/fr/equipe.md")
 
 
 def test_translations_into_another_locale_are_left_alone_with_a_hint(docs):
@@ -40,22 +48,50 @@ def test_translations_into_another_locale_are_left_alone_with_a_hint(docs):
     assert "Add fr to `targets`" in docs.load().hints[0]
 
 
-@pytest.mark.parametrize("pages", [["api/index.md"], ["ml/index.md", "ml/training.md"], ["no-js/index.md"]])
+@pytest.mark.parametrize("pages", [["it/index.md", "it/guide.md"], ["ja/index.md"]])
+def test_a_translation_that_has_only_begun_is_left_alone(docs, pages):
+    docs.add(*(f"docs/{page}" for page in pages))
+    assert docs.sources() == SOURCES
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        ["api/index.md"],
+        ["ml/index.md", "ml/training.md"],
+        ["no-js/index.md"],
+        ["it/index.md", "id/index.md", "no/index.md", "hr/index.md"],
+        ["ts/index.md", "ts/guide.md", "ts/types.md"],
+    ],
+)
 def test_a_folder_that_only_sounds_like_a_locale_holds_sources(docs, pages):
     docs.add(*(f"docs/{page}" for page in pages))
     assert len(docs.sources()) == 2 + len(pages)
 
 
-def test_a_pattern_of_its_own_settles_the_doubt(docs):
-    docs.add("docs/it/index.md")
-    docs.map("docs/**/*", "docs/{locale}", more="  docs/it/*.md: 'docs/{locale}/it'")
-    assert ("docs/it/index.md", "docs/de/it/index.md") in docs.pairs()
+@pytest.mark.parametrize(("targets", "page"), [("de", "guide.md"), ("de, it", "laptops.md")])
+def test_a_pattern_of_its_own_settles_the_doubt(docs, targets, page):
+    docs.add(f"docs/it/{page}")
+    docs.map("docs/**/*", "docs/{locale}", targets, more="  docs/it/*.md: 'docs/{locale}/it'")
+    assert (f"docs/it/{page}", f"docs/de/it/{page}") in docs.pairs()
+
+
+def test_a_source_with_a_pattern_of_its_own_is_never_taken_for_a_translation(docs):
+    docs.add("docs/it/guide.md")
+    docs.map("docs/**/*", "docs/{locale}", "it", more="  docs/it/*.md: 'docs/{locale}/it'")
+    assert "docs/it/guide.md, which is a source" in docs.error()
+
+
+def test_a_page_that_was_translated_stays_a_source_when_another_gets_its_name(docs):
+    docs.add("docs/ts/guide.md", "docs/de/ts/guide.md", ".dragoman/docs/de/ts/guide.md.lock")
+    assert "docs/ts/guide.md" in docs.sources()
 
 
 def test_translations_beside_their_sources(files):
     files.add("README.md", "README.de.md", "README.ja.md", "gone.de.md", "node.js.md")
     files.map("*.md", "*.{locale}.md")
     assert files.sources() == ["README.md", "node.js.md"]
+    assert [hint.split()[0] for hint in files.load().hints] == ["README.ja.md", "gone.de.md"]
 
 
 def test_a_name_that_ends_like_a_locale_is_a_source_unless_it_has_one(files):

@@ -99,3 +99,57 @@ def test_a_template_knows_its_own_targets_and_their_locale(text, name, locale):
     template = parse_template(text, "", PLACE)
     (target,) = template.expand(f"{name}.md", [locale], "en")
     assert template.shape.fullmatch(target)[1] == locale
+
+
+def test_an_exclusion_may_start_with_a_slash(files):
+    files.add("docs/a.md", "docs/internal/b.md")
+    files.map("**/*.md", "out/{locale}", more="exclude: [/docs/internal/]")
+    assert files.sources() == ["docs/a.md"]
+
+
+@pytest.mark.parametrize("pattern", ["drafts", "drafts/**", "*.draft.md"])
+def test_an_exclusion_that_was_meant_for_any_depth_gets_a_hint(files, pattern):
+    files.add("docs/a.md", "docs/drafts/b.draft.md")
+    files.map("**/*.md", "out/{locale}", more=f"exclude: [build, '{pattern}']")
+    [hint] = files.load().hints
+    assert f"{pattern} does not exclude docs/drafts/b.draft.md" in hint
+
+
+def test_a_deeper_exclusion_that_starts_at_the_root_gets_a_hint(files):
+    files.add("docs/a.md", "docs/internal/b.md")
+    files.map("**/*.md", "out/{locale}")
+    files.declare("exclude: [docs/internal]", "docs/L10N.md")
+    assert "does not exclude docs/internal/b.md" in files.load().hints[0]
+
+
+def test_a_list_may_lack_its_brackets(files):
+    files.add("a.md", "b.md", "c.md")
+    files.map("*.md", "out/{locale}", more="exclude: a.md, b.md\npreserve: Larkspur, Blue Bell")
+    assert files.sources() == ["c.md"]
+    assert files.settings("c.md").preserve == ("Larkspur", "Blue Bell")
+
+
+def test_two_stars_before_an_extension_reach_any_depth(files):
+    files.add("docs/a.md", "docs/api/b.md")
+    files.map("docs/**.md", "out/{locale}")
+    assert files.sources() == ["docs/a.md", "docs/api/b.md"]
+
+
+@pytest.mark.parametrize(
+    ("template", "target"),
+    [
+        ("content.{locale}", "content.de/a.md"),
+        ("v1.0-{locale}", "v1.0-de/a.md"),
+        ("a.md.{locale}", "a.md.de"),
+        ("out/*.{locale}", "out/a.de"),
+    ],
+)
+def test_a_locale_is_no_extension(files, template, target):
+    files.add("content/a.md")
+    files.map("content/*.md", template)
+    assert files.pairs() == [("content/a.md", target)]
+
+
+def test_an_exclusion_cannot_be_negated(files):
+    files.map("**/*.md", "out/{locale}", more="exclude: [docs, '!docs/a.md']")
+    assert "L10N.md:5: A pattern under `exclude` cannot be negated" in files.error()

@@ -76,6 +76,12 @@ def read_documents(listing: Listing) -> list[Document]:
     return list(documents.values())
 
 
+def misnamed_documents(listing: Listing) -> Iterator[str]:
+    for path in listing.paths:
+        if "L10N/" in path and _PATH.fullmatch(path) and not is_document(path) and not path.endswith("/README.md"):
+            yield f"{path} is not used. Name it after a locale's code, as in L10N/de.md."
+
+
 def parse_document(path: str, text: str) -> Document:
     named = _PATH.fullmatch(path)
     assert named, path
@@ -86,7 +92,8 @@ def parse_document(path: str, text: str) -> Document:
     if "validation" in settings:
         command = values.read_command(settings["validation"])
         declared["validation"] = Validation(command, path, folder) if command else None
-    return Document(path, folder, locale, declared, _tidy(body), tuple(_hints(settings)))
+    hints = _hints(settings) if settings else _settings_in_guidance(path, text)
+    return Document(path, folder, locale, declared, _tidy(body), tuple(hints))
 
 
 def guidance_in(text: str) -> str:
@@ -187,6 +194,12 @@ def _hints(settings: Mapping[str, Node]) -> Iterator[str]:
             yield f"{node.place}: `{key}` is ignored. Keys and base URLs come from the environment, never from a file."
         elif meant := _closest_key(key.lower()):
             yield f"{node.place}: `{key}` is not a setting. Did you mean `{meant}`?"
+
+
+def _settings_in_guidance(path: str, text: str) -> Iterator[str]:
+    if found := re.search(rf"^({'|'.join(KEYS)}):", text, re.MULTILINE):
+        place = Place(path, text.count("\n", 0, found.start()) + 1)
+        yield f"{place}: `{found[1]}` is read as guidance. Settings go at the very top, between two lines of ---."
 
 
 def _closest_key(key: str) -> str | None:

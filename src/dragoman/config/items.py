@@ -1,14 +1,12 @@
 """From sources to items, each with a target that is safe to write and that no other item has."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 
 from dragoman.config.generators import Generators
 from dragoman.config.listing import Listing
 from dragoman.config.matching import Match, is_reserved
 from dragoman.config.model import Format, Item
 from dragoman.config.paths import Boundary, folder_of, split_extension
-from dragoman.config.values import Rule
 from dragoman.errors import ConfigError
 
 _FORMATS = {
@@ -24,35 +22,27 @@ def format_of(path: str) -> Format | None:
     return _FORMATS.get(split_extension(path)[1].lower())
 
 
-@contextmanager
-def blaming(rule: Rule) -> Iterator[None]:
-    """Give an error the file and line of the rule that led to it."""
-    try:
-        yield
-    except ConfigError as error:
-        raise rule.place.error(error.cause, error.next_step) from error
-
-
 def plan_items(sources: Sequence[Match], listing: Listing) -> list[Item]:
     """Paths are compared by where they really are, so that a symbolic link hides no clash."""
     boundary, generators = Boundary(listing.root), Generators(listing)
-    real_sources = set()
-    for match in sources:
-        with blaming(match.rule):
-            real_sources.add(boundary.resolve(match.path))
+    real_sources: set[str] = set()
     items: dict[str, Item] = {}
-    for match in sources:
-        with blaming(match.rule):
+    try:
+        for match in sources:
+            real_sources.add(boundary.resolve(match.path))
+        for match in sources:
             for item in _items(match, generators):
                 real = boundary.resolve(item.target)
                 _check_target(item, real, real in real_sources, items.get(real))
                 items[real] = item
+    except ConfigError as error:
+        raise match.rule.place.error(error.cause, error.next_step) from error
     return list(items.values())
 
 
 def _items(match: Match, generators: Generators) -> Iterator[Item]:
     if kind := format_of(match.path):
-        for target, settings in zip(match.targets(), match.settings, strict=True):
+        for target, settings in zip(match.targets, match.settings, strict=True):
             yield Item(match.path, target, kind, settings, generators.of(folder_of(target)))
 
 

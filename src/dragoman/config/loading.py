@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from dragoman.config.documents import NAME, Document, read_documents
-from dragoman.config.items import blaming, format_of, plan_items
+from dragoman.config.documents import NAME, Document, misnamed_documents, read_documents
+from dragoman.config.items import format_of, plan_items
 from dragoman.config.listing import Listing, list_files
 from dragoman.config.locales import normalise
 from dragoman.config.matching import match_files
 from dragoman.config.model import Project
 from dragoman.config.outputs import without_outputs
 from dragoman.config.paths import STATE_FOLDER, require_inside
+from dragoman.config.patterns import exclude_pattern
 from dragoman.config.scopes import DEFAULT_SOURCE_LANGUAGE, Scopes
 from dragoman.config.values import Rule
 from dragoman.errors import ConfigError
@@ -30,7 +31,7 @@ def load_project(start: Path) -> Project:
     root = find_root(start)
     listing = list_files(root)
     documents = read_documents(listing)
-    hints = [hint for document in documents for hint in document.hints]
+    hints = [*(hint for document in documents for hint in document.hints), *misnamed_documents(listing)]
     rules = [rule for document in documents for rule in document.declared.get("sources", ())]
     if not rules:
         raise _nothing_configured(root, documents, hints)
@@ -47,6 +48,7 @@ def load_project(start: Path) -> Project:
     items = plan_items([match for match in sources if format_of(match.path)], listing)
     skipped = sorted({match.path for match in sources if not format_of(match.path)})
     hints += [*doubts, *_idle_patterns(rules, listing), *_idle_locales(documents, scopes)]
+    hints += _misplaced_exclusions(documents, [match.path for match in sources], listing)
     return Project(root, items, skipped, list(dict.fromkeys(hints)))
 
 
@@ -61,11 +63,17 @@ def _nothing_configured(root: Path, documents: Sequence[Document], hints: Sequen
 
 def _check_fixed_paths(root: Path, rules: Sequence[Rule]) -> None:
     """A rule that points outside is wrong even while it matches nothing."""
-    require_inside(root, STATE_FOLDER)
+    state = root / STATE_FOLDER
+    # Through a link, git would hold the lockfiles under other names than Dragoman looks for.
+    if state.is_symlink() or state.is_file():
+        cause = "Lockfiles need a plain folder of this name, not a file or a symbolic link."
+        raise ConfigError(cause, "Replace it with a folder.", path=STATE_FOLDER)
     for rule in rules:
-        with blaming(rule):
+        try:
             require_inside(root, rule.pattern.prefix)
             require_inside(root, rule.template.folder)
+        except ConfigError as error:
+            raise rule.place.error(error.cause, error.next_step) from error
 
 
 def _idle_patterns(rules: Sequence[Rule], listing: Listing) -> Iterator[str]:
@@ -75,6 +83,18 @@ def _idle_patterns(rules: Sequence[Rule], listing: Listing) -> Iterator[str]:
                 f"{rule.place}: {rule.pattern.text} matches no file. Patterns start at the folder of their {NAME}, "
                 "and pass over submodules, what git ignores, and translations that have a lockfile."
             )
+
+
+def _misplaced_exclusions(documents: Sequence[Document], sources: Sequence[str], listing: Listing) -> Iterator[str]:
+    """Those that match nothing, but would from another folder. People write `drafts` as they do in .gitignore."""
+    for pattern in (pattern for document in documents for pattern in document.declared.get("exclude", ())):
+        if not any(map(pattern.matches, listing.paths)):
+            anywhere = exclude_pattern(f"**/{pattern.text.lstrip('/')}", "", pattern.place)
+            if missed := next(filter(anywhere.matches, sources), None):
+                yield (
+                    f"{pattern.place}: {pattern.text} does not exclude {missed}. "
+                    f"Patterns start at the folder of their {NAME}, and **/ stands for any folders."
+                )
 
 
 def _idle_locales(documents: Sequence[Document], scopes: Scopes) -> Iterator[str]:

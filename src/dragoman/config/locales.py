@@ -8,6 +8,10 @@ from locale import locale_alias
 from dragoman.errors import ConfigError
 
 _LOCALE = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*(?:@[A-Za-z]{2,16})?")
+ALSO_WORDS = frozenset(
+    {"as", "be", "ca", "cs", "ga", "ha", "hr", "id", "is", "it", "ml", "ms", "my", "no", "os", "ps", "sh", "to", "ts"}
+)
+"""Languages whose codes also name sections of English docs."""
 _RIGHT_TO_LEFT_SCRIPTS = frozenset({"Adlm", "Arab", "Aran", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa"})
 
 

@@ -1,7 +1,7 @@
 """Which files the patterns choose, and for which locales."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from dragoman.config.documents import Document, is_document
 from dragoman.config.listing import Listing
@@ -11,17 +11,14 @@ from dragoman.config.scopes import Scopes
 from dragoman.config.values import Rule
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
+class Match(NamedTuple):
     """A file that a pattern chose. It may yet turn out to be a translation."""
 
     path: str
     rule: Rule
     settings: tuple[Settings, ...]
-
-    def targets(self) -> list[str]:
-        locales = [settings.locale for settings in self.settings]
-        return self.rule.targets(self.path, locales, self.settings[0].source_language)
+    targets: Sequence[str]
+    """One for each of `settings`."""
 
 
 def match_files(document: Document, scopes: Scopes, listing: Listing) -> Iterator[Match]:
@@ -35,7 +32,9 @@ def match_files(document: Document, scopes: Scopes, listing: Listing) -> Iterato
             raise rule.place.error(f"No `targets` are set for {path}.", "Add a line such as `targets: [de, ja]`.")
         for audience in scope.audiences:
             if audience.sources == rules and not any(pattern.matches(path) for pattern in audience.exclude):
-                yield Match(path, rule, audience.settings)
+                locales = [settings.locale for settings in audience.settings]
+                targets = rule.targets(path, locales, audience.settings[0].source_language)
+                yield Match(path, rule, audience.settings, targets)
 
 
 def _choose(rules: Sequence[Rule], listing: Listing) -> dict[str, Rule]:

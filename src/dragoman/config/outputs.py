@@ -4,23 +4,32 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from dragoman.config.items import format_of
 from dragoman.config.listing import Listing
 from dragoman.config.locales import is_known_locale, normalise
 from dragoman.config.matching import Match
 from dragoman.config.paths import lock_path
 from dragoman.config.values import Rule
 
+_WAYS_OUT = "give it a pattern of its own if it is a source, or list it under `exclude`"
+
 
 def without_outputs(matches: Sequence[Match], listing: Listing) -> tuple[list[Match], list[str]]:
-    """The matches that are sources, and hints."""
+    """The matches that are sources, and a hint wherever a file is left out on a guess."""
+    # Git may have been told to ignore `*.lock`, so the disk has the last word.
+    matches = [match for match in matches if not listing.is_on_disk(lock_path(match.path))]
     shapes = _Shapes(matches, listing)
     outputs = set(shapes.outputs())
     matches = [match for match in matches if match.path not in outputs]
-    # Git may have been told to ignore `*.lock`, so the disk has the last word.
-    matches = [match for match in matches if not listing.is_on_disk(lock_path(match.path))]
-    reached = {path for match in matches for path in match.targets() if path in shapes.doubtful and path != match.path}
     # A file that would be its own translation stays, to be reported as such.
-    return [match for match in matches if match.path not in reached or match.path in match.targets()], shapes.hints
+    reached = {path for match in matches for path in match.targets if path in shapes.doubtful and path != match.path}
+    sources = [match for match in matches if match.path not in reached or match.path in match.targets]
+    if strays := sorted(path for path in shapes.in_target_locales - reached if format_of(path)):
+        shapes.hints.append(
+            f"{_some(strays)} stands where translations go, but no source belongs to it, so it is left alone. "
+            f"Check its path, {_WAYS_OUT}."
+        )
+    return sources, shapes.hints
 
 
 class _Shapes:
@@ -33,6 +42,7 @@ class _Shapes:
             self._by_rule[match.rule].append(match)
         # A file that a pattern spells out is meant as a source, whatever its name looks like.
         self.doubtful = {match.path: match for match in matches if not match.rule.pattern.names(match.path)}
+        self.in_target_locales: set[str] = set()
         self.hints: list[str] = []
 
     def outputs(self) -> Iterator[str]:
@@ -42,37 +52,39 @@ class _Shapes:
             source_languages = {normalise(each.source_language) for each in settings}
             for locale, places in self._by_locale(rule).items():
                 if normalise(locale) in wanted:
-                    yield from (place.string for place in places if _stands_alone(place))
+                    self.in_target_locales.update(place.string for place in places if _stands_alone(place))
                 elif normalise(locale) not in source_languages and is_known_locale(locale):
-                    yield from self._in_other_locale(rule, locale, places)
+                    yield from self._in_other_locale(rule, locale, [place.string for place in places])
+        yield from self.in_target_locales
 
     def _by_locale(self, rule: Rule) -> dict[str, list[re.Match[str]]]:
         places = defaultdict(list)
         for path in self._listing.below(rule.template.folder):
-            if path in self.doubtful and (place := rule.template.shape.fullmatch(path)) and place.groups():
-                places[place[1]].append(place)
+            if (match := self.doubtful.get(path)) and (place := rule.template.shape.fullmatch(path)) and place.groups():
+                if place.start(1) < len(match.rule.pattern.prefix):  # Its pattern spells out the folder.
+                    del self.doubtful[path]
+                elif self._listing.locked.isdisjoint(match.targets):  # What was translated once stays a source.
+                    places[place[1]].append(place)
         return places
 
-    def _in_other_locale(self, rule: Rule, locale: str, places: Sequence[re.Match[str]]) -> list[str]:
+    def _in_other_locale(self, rule: Rule, locale: str, paths: list[str]) -> list[str]:
         """A locale that is no target needs evidence: it was a target once, or its files mirror the sources."""
-        paths = [place.string for place in places if not self._has_own_pattern(place)]
         sources = [match.path for match in self._by_rule[rule]]
         language = self._by_rule[rule][0].settings[0].source_language
-        if not paths or any(rule.targets(path, [locale], language)[0] in self._listing.locked for path in sources):
-            return paths
-        if not rule.is_mirrored(sources, paths, locale, language):
+        was_target = any(rule.targets(path, [locale], language)[0] in self._listing.locked for path in sources)
+        if not (was_target or rule.is_mirrored(sources, paths, locale, language)):
             return []
         self.hints.append(
-            f"{paths[0]} looks like a translation, so it and others in `{locale}` are left alone. "
-            f"Add {locale} to `targets`, list them under `exclude`, or give them a pattern of their own."
+            f"{_some(paths)} looks like a translation, so it is left alone. Add {locale} to `targets`, {_WAYS_OUT}."
         )
         return paths
-
-    def _has_own_pattern(self, place: re.Match[str]) -> bool:
-        return place.start(1) < len(self.doubtful[place.string].rule.pattern.prefix)
 
 
 def _stands_alone(place: re.Match[str]) -> bool:
     """`it/faq.md` and `faq.it.md` are Italian. `use-it.md` is only if there is a `use.md`."""
     before, after = place.string[: place.start(1)], place.string[place.end(1) :]
     return before[-1:] in ("", "/", ".") and after[:1] in ("/", ".")
+
+
+def _some(paths: Sequence[str]) -> str:
+    return f"{paths[0]} (like {len(paths) - 1:,} more)" if len(paths) > 1 else paths[0]

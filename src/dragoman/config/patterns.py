@@ -60,7 +60,10 @@ def source_pattern(text: str, folder: str, place: Place) -> Pattern:
 
 def exclude_pattern(text: str, folder: str, place: Place) -> Pattern:
     """It also covers hidden files, and all that lies in a folder that it matches."""
-    prefix, rest = _split(text.rstrip("/"), folder)
+    if text.startswith("!"):
+        raise place.error("A pattern under `exclude` cannot be negated.", "List only what is to be left out.")
+    # As in .gitignore, a slash at the start stands for the file's own folder.
+    prefix, rest = _split(text.strip("/"), folder)
     wildcards = [rest, f"{rest}/**"] if rest else ["**"]
     return Pattern(text, place, prefix, _compile(wildcards, _FLAGS | glob.DOTGLOB, place), is_fixed=not rest)
 
@@ -74,7 +77,8 @@ def _split(text: str, folder: str) -> tuple[str, str]:
     names = text.split("/")
     fixed = list(takewhile(_FIXED_NAME.fullmatch, names))
     prefix = re.sub(r"\\(.)", r"\1", "".join(f"{name}/" for name in fixed))
-    return join(folder, prefix), "/".join(names[len(fixed) :])
+    # Other tools read `**.md` as `**/*.md`, and nobody means `*.md` by it.
+    return join(folder, prefix), re.sub(r"(?<![^/])\*\*(?=\.)", "**/*", "/".join(names[len(fixed) :]))
 
 
 def _compile(texts: Sequence[str], flags: int, place: Place) -> re.Pattern[str]:

@@ -76,11 +76,18 @@ def parse_template(text: str, folder: str, place: Place) -> Template:
     text = re.sub(r"\*\*$", "{relpath}", text)
     if sum(key in _SOURCE_PLACEHOLDERS for key in _PLACEHOLDER.findall(text)) > _MAX_SOURCE_PLACEHOLDERS:
         raise place.error(f"The target {text} repeats the source's path too often.", "Write a simpler one.")
-    name = text.rpartition("/")[2]
-    if not (name.endswith("{relpath}") or split_extension(name.lstrip("."))[1]):
+    if _is_folder(text.rpartition("/")[2]):
         text += "/{relpath}"
     # The declaring folder is joined as fixed text, since its name may hold a brace or a star.
     first, *rest = _PLACEHOLDER.split(join("", text))
     fixed, slash, start = first.rpartition("/")
     base = join(folder, fixed + slash)
     return Template((f"{base.rstrip('/')}/{start}" if base else start, *rest))
+
+
+def _is_folder(name: str) -> bool:
+    """`content.{locale}` has no extension, while `*.{locale}` and `README.md.{locale}` name files."""
+    stem, extension = split_extension(name.lstrip("."))
+    if any(key in extension for key in _LOCALE_PLACEHOLDERS):
+        return not (any(key in stem for key in _SOURCE_PLACEHOLDERS) or split_extension(stem)[1].isalpha())
+    return not (extension or name.endswith("{relpath}"))

@@ -1,16 +1,18 @@
 """What each setting of an L10N.md may hold. A setting with no value goes back to its default."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
-from dragoman.config.locales import normalise, require_locale
+from dragoman.config.locales import ALSO_WORDS, normalise, require_locale
 from dragoman.config.nodes import Node, Place
 from dragoman.config.patterns import Pattern, exclude_pattern, source_pattern
 from dragoman.config.templates import Template, parse_template
 
 _Choice = TypeVar("_Choice")
 _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_LANDING_PAGE = re.compile(r"/(_?index|readme)\.\w+$", re.IGNORECASE)
 _SOURCES_EXAMPLE = 'Write it like "docs/**/*.md": "docs/{locale}/{relpath}", with the quotes.'
 
 
@@ -32,9 +34,12 @@ class Rule:
         """Whether most suspects stand where a source's translation into `locale` would.
 
         `docs/fr/` mirrors the sources. `docs/ml/`, on machine learning, shares no more than an `index.md` with them.
+        Any section has such a page, so it says nothing about a folder whose name is also a word.
         """
         suspected = set(suspects)
         expected = {self.targets(path, [locale], source_language)[0] for path in sources if path not in suspected}
+        if locale in ALSO_WORDS and (telling := {path for path in expected if not _LANDING_PAGE.search(path)}):
+            suspected -= expected - telling
         return 2 * len(suspected & expected) > len(suspected)
 
 
@@ -146,9 +151,11 @@ def read_command(node: Node) -> tuple[str, ...]:
 
 
 def _entries(node: Node) -> list[Node]:
-    """One value stands for a list of one."""
+    """A list may lack its brackets."""
     if node.value is None:
         return []
+    if isinstance(node.value, str):
+        return [Node(entry, node.place) for entry in node.value.split(", ")]
     return node.value if isinstance(node.value, list) else [node]
 
 
