@@ -67,6 +67,18 @@ class Site:
     def pull(self):
         self.author.git("pull", "-q", "--ff-only", self.url, "main")
 
+    def rewrite(self, back, files):
+        """Drop the default branch's last commits, and commit other changes if there are any."""
+        self.author.git("reset", "-q", "--hard", f"HEAD~{back}")
+        if files:
+            _change(self.author, files)
+            self.author.commit("Rewrite")
+        self.author.git("push", "-q", "--force", self.url, "main")
+
+    def forget(self):
+        """Start with no checkpoints and no clone, as a CI job does."""
+        self.surroundings = replace(self.surroundings, project=f"{self.surroundings.project} anew")
+
     def review(self, files):
         """Commit on the translation branch."""
         self.reviewer.git("checkout", "-q", "--detach", self.refs()[f"refs/heads/{BRANCH}"])

@@ -3,7 +3,7 @@
 import pytest
 
 from dragoman.engine.events import Planned
-from dragoman.errors import FailureKind
+from dragoman.errors import ConfigError, FailureKind
 from dragoman.publishing.model import BRANCH
 from tests.publishing.harness import PAGE, once
 from tests.support.provider import accented
@@ -139,6 +139,61 @@ async def test_a_conflict_between_people_loses_neither_side_and_stops_nothing_el
     # The conflict is still there for a person to see.
     revised.author.git("pull", "--no-rebase", revised.url, BRANCH, check=False)
     assert revised.author.git("diff", "--name-only", "--diff-filter=U").split() == [path]
+
+
+@pytest.mark.parametrize("instead", [{}, {"docs/guide.md": ("Second", "Amended")}])
+@pytest.mark.parametrize("is_first_run", [True, False])
+async def test_what_a_force_push_dropped_from_the_default_branch_does_not_come_back(site, instead, is_first_run):
+    site.push()
+    if not is_first_run:
+        await site.publish()
+    site.push({"docs/guide.md": ("Second", "Dropped"), "secret.txt": "Oops.\n", **NEW})
+    await site.publish()
+    review = site.review({GUIDE: (FIRST, "Mein Absatz.")})
+    site.rewrite(1, instead)
+    assert not (await site.publish()).report.failed
+    assert review in site.history()
+    assert (await site.publish()).pushed is None
+    source = site.author.read("docs/guide.md")
+    site.merge("--squash")
+    assert site.author.read("docs/guide.md") == source
+    assert site.author.read(GUIDE) == accented(source).replace(FIRST, "Mein Absatz.")
+    assert not any(map(site.author.exists, ["secret.txt", "docs/new.md", "out/de/new.md"]))
+
+
+async def test_a_renamed_source_takes_a_review_along(published, provider):
+    published.review({GUIDE: (FIRST, "Mein Absatz.")})
+    published.push({"docs/guide.md": None, "docs/manual.md": PAGE})
+    await published.publish()
+    assert "Mein Absatz." in published.read("out/de/manual.md")
+    assert (published.read(GUIDE), provider.units) == (None, [])
+
+
+async def test_a_mistake_in_the_settings_is_to_be_mended_on_the_remote(site):
+    site.push({"L10N.md": None})
+    with pytest.raises(ConfigError, match=r"no L10N.md in the remote's branch main.*commit and push"):
+        await site.publish()
+
+
+async def test_hints_are_passed_on(site):
+    site.author.configure("de", glosary=["bed"])
+    site.push({"docs/map.png": "PNG"})
+    typo, skipped = (await site.publish()).notes
+    assert "Did you mean `glossary`?" in typo and "docs/map.png" in skipped
+
+
+async def test_a_validation_program_that_is_not_committed_is_missed_before_anything_is_paid(site, provider):
+    site.author.configure("de", validation=["node_modules/.bin/lint"])
+    site.push()
+    with pytest.raises(ConfigError, match=r"L10N.md: .*node_modules/.bin/lint is missing.*own clone.*PATH"):
+        await site.publish()
+    assert not provider.requests
+
+
+async def test_a_failed_validation_says_where_it_ran(site):
+    site.author.configure("de", validation=["sh", "-c", "node_modules/.bin/lint"])
+    site.push()
+    assert "own clone" in (await site.publish()).notes[0]
 
 
 async def test_a_default_branch_that_moves_during_a_run_waits_for_the_next(site, provider):

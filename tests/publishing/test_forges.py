@@ -55,6 +55,7 @@ class GitHubShapes:
             "state": "open" if is_open else "closed",
             "html_url": f"https://forge.example/{number}",
             "body": None,
+            "merged_at": None if is_open else "2020-01-01T00:00:00Z",
             "head": {"ref": BRANCH, "sha": COMMIT, "repo": (None if number % 2 else {"id": 2}) if fork else {"id": 1}},
             "base": {"ref": "main", "repo": {"id": 1}},
         }
@@ -78,6 +79,7 @@ class GitLabShapes:
             "description": None,
             "sha": COMMIT,
             "source_branch": BRANCH,
+            "target_branch": "main",
             "source_project_id": 2 if fork else 1,
             "target_project_id": 1,
         }
@@ -121,7 +123,7 @@ async def test_forks_are_passed_over_from_page_to_page(shapes):
     ours = Answer(body=[shapes.pull(7, False), shapes.pull(6, False)], headers=NEXT)
     async with scripted(shapes, forks, ours) as (forge, requests):
         pull = await forge.newest(is_open=False)
-    assert (pull.number, pull.is_open, pull.head) == (7, False, COMMIT)
+    assert (pull.number, pull.is_open, pull.is_merged, pull.head) == (7, False, True, COMMIT)
     assert [request.query["page"] for request in requests] == ["1", "2"]
 
 
@@ -133,6 +135,13 @@ async def test_opening_is_never_repeated_without_looking(shapes, reply):
         assert (await update(forge, FakeTime())).number == 5
     assert [request.method for request in requests] == ["GET", "POST", "GET", shapes.update]
     assert requests[-1].path == f"{shapes.path}/5"
+
+
+async def test_a_pull_request_follows_the_default_branch(shapes):
+    script = Answer(body=[shapes.pull(5)]), Answer(body=shapes.pull(5))
+    async with scripted(shapes, *script) as (forge, requests):
+        await PullRequestKeeper(forge).update(Position(Tip("trunk", COMMIT), COMMIT, afresh=False), None)
+    assert (requests[1].method, requests[1].json) == (shapes.update, {shapes.fields[1]: "trunk"})
 
 
 async def test_a_rate_limit_is_waited_out_but_not_for_long(shapes):

@@ -65,15 +65,48 @@ async def test_a_merged_pull_request_is_followed_by_a_new_one(hosted, provider, 
     assert len(provider.units) == 4
 
 
-async def test_a_closed_pull_request_has_its_tip_saved(hosted):
+async def test_a_closed_pull_request_has_its_tip_saved_and_is_not_paid_for_again(hosted, provider):
     await hosted.publish()
     review = hosted.review(REVIEW)
     hosted.forge.close(1)
+    hosted.forget()
     publication = await hosted.publish()
     assert states(hosted) == ["closed", "open"]
-    assert hosted.read(GUIDE) == accented(PAGE)
+    assert hosted.read(GUIDE) == accented(PAGE) and len(provider.units) == 3
     assert hosted.refs()[f"refs/dragoman/saved/{review[:12]}"] == review
-    assert review[:12] in publication.notes[0] and review[:12] in hosted.forge.pulls()[0]["body"]
+    assert review[:12] in publication.notes[-1] and review[:12] in hosted.forge.pulls()[0]["body"]
+
+
+async def test_a_closed_pull_request_whose_branch_is_gone_is_not_paid_for_again(hosted, provider):
+    hosted.push(NEW)
+    await hosted.publish()
+    hosted.forge.close(1)
+    hosted.author.git("push", "-q", hosted.url, f":{BRANCH}")
+    hosted.push({"docs/guide.md": ("Second", "Later")})
+    hosted.forget()
+    provider.requests.clear()
+    publication = await hosted.publish()
+    assert provider.units == ["Later paragraph."]
+    assert publication.pull_request_url.endswith("/pulls/2") and publication.coverage["de"]["current"] == 2
+    assert hosted.read("out/de/new.md") == accented("A new page.\n") and hosted.read(".dragoman/.gitattributes")
+
+
+async def test_a_closed_pull_request_is_redone_under_new_guidance(hosted, provider):
+    await hosted.publish()
+    hosted.forge.close(1)
+    hosted.author.configure("de", guidance="Be informal.")
+    hosted.push()
+    await hosted.publish()
+    assert len(provider.units) == 6
+
+
+async def test_the_pull_request_follows_a_new_default_branch(hosted):
+    await hosted.publish()
+    hosted.author.git("push", "-q", hosted.url, "main:trunk")
+    eventually(lambda: hosted.forge.gitea.request("GET", f"{hosted.forge.path}/branches/trunk").is_success)
+    hosted.forge.api("PATCH", default_branch="trunk")
+    await hosted.publish()
+    assert [pull["base"]["ref"] for pull in hosted.forge.pulls("all")] == ["trunk"]
 
 
 @pytest.mark.parametrize(("ending", "moment"), [("squash", "fence"), ("close", "approve")])

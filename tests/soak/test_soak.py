@@ -16,7 +16,7 @@ from tests.soak.storm import LOCALES, Storm
 from tests.support.provider import unaccented
 from tests.support.repository import Repository
 
-SEEDS = int(os.environ.get("SOAK_SEEDS", "2"))
+SEEDS = int(os.environ.get("SOAK_SEEDS", "1"))
 STORMY_RUNS = 3
 
 

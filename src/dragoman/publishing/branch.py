@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 from dragoman.errors import ConfigError
 from dragoman.publishing.access import Access
-from dragoman.publishing.clone import Clone, in_thread
+from dragoman.publishing.clone import EMAIL, Clone, in_thread
 from dragoman.publishing.forges.model import PullRequest
 from dragoman.publishing.model import BRANCH, Tip
 from dragoman.publishing.transport import BRANCH_REF, DEFAULT_REF
+
+_SOURCE_TRAILER = "Source-commit"
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,18 @@ async def locate(clone: Clone, access: Access) -> Position:
         return Position(default, tip, afresh=True)
     ended = await access.forge.newest(is_open=False) if access.forge else None
     return Position(default, tip, afresh=await in_thread(_grew_from, clone, ended, default.commit, tip))
+
+
+def with_source(message: str, default: str) -> str:
+    """For a commit that brings the default branch into the translation branch."""
+    return f"{message}\n{_SOURCE_TRAILER}: {default}\n"
+
+
+def dropped_source(clone: Clone, default: str, tip: str) -> str | None:
+    """The commit that the branch last took from the default branch, if a force-push has since dropped it there."""
+    ours = ("--first-parent", f"--author={EMAIL}", f"--grep=^{_SOURCE_TRAILER}: ")
+    source = clone.git.text("log", "-1", *ours, f"--format=%(trailers:key={_SOURCE_TRAILER},valueonly)", tip).strip()
+    return source if source and not clone.holds(default, source) and clone.holds(tip, source) else None
 
 
 async def _fetch(clone: Clone, access: Access) -> tuple[Tip, str | None]:

@@ -111,10 +111,22 @@ class Clone:
         )
 
     def merge_base(self, one: str, other: str) -> str | None:
-        return self.git.attempt("merge-base", one, other).stdout.decode().strip() or None
+        return self.git.attempt("merge-base", "--", one, other).stdout.decode().strip() or None
 
     def differences(self, one: str, other: str) -> list[str]:
         return self.git.paths("diff-tree", "-r", "-z", "--name-only", "--no-renames", one, other)
+
+    def log(self, since: str, until: str, *paths: str) -> dict[str, bool]:
+        """From each commit, oldest first, to whether it is Dragoman's. One that someone amended or rebased is not."""
+        lines = self.git.text(
+            "log", "--reverse", "--topo-order", "--format=%H %ae %ce", f"{since}..{until}", "--", *paths
+        )
+        return {line.split()[0]: line.endswith(f" {EMAIL} {self.committer[1]}") for line in lines.splitlines()}
+
+    def changed_by_people(self, since: str, until: str) -> set[str]:
+        commits = "".join(f"{commit}\n" for commit, is_ours in self.log(since, until).items() if not is_ours)
+        how = ("--stdin", "--root", "--no-commit-id", "-c", "-r", "-z", "--name-only", "--no-renames")
+        return set(self.git.text("diff-tree", *how, stdin=commits.encode()).split("\0")[:-1])
 
     def read(self, commit: str | None, path: str) -> bytes | None:
         if not commit:

@@ -17,14 +17,16 @@ class PullRequestKeeper:
 
     async def update(self, position: Position, summary: Summary | None) -> PullRequest | None:
         """The open pull request, or `None` if the one that we knew has been merged or closed."""
-        if position.pull:
-            pull = await self._forge.get(position.pull.number)
-            return await self._rewrite(pull, summary) if pull.is_open else None
-        if found := await self._forge.newest(is_open=True):
-            return await self._rewrite(found, summary)
+        known, default = position.pull, position.default.branch
+        if pull := await (self._forge.get(known.number) if known else self._forge.newest(is_open=True)):
+            if not pull.is_open:
+                return None
+            if pull.base != default:
+                await self._forge.retarget(pull.number, default)
+            return await self._rewrite(pull, summary)
         self._has_created = True
         body = describe("", Spending().plus(summary.report) if summary else Spending(), summary)
-        return await self._forge.create(position.default.branch, TITLE, body)
+        return await self._forge.create(default, TITLE, body)
 
     async def _rewrite(self, pull: PullRequest, summary: Summary | None) -> PullRequest:
         if not summary:

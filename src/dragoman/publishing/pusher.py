@@ -8,7 +8,7 @@ from dragoman.config.paths import lock_path
 from dragoman.engine.events import Finished, Result
 from dragoman.publishing.access import Access
 from dragoman.publishing.batches import Batch
-from dragoman.publishing.branch import locate
+from dragoman.publishing.branch import locate, with_source
 from dragoman.publishing.clone import Clone, Commit, in_thread
 from dragoman.publishing.model import BRANCH, PublicationFailure
 from dragoman.publishing.retries import WRITING, retry
@@ -84,7 +84,10 @@ class Pusher:
         for batch in batches:
             if files := [file for file in batch.files if self._may_publish(file)]:
                 changes = {self._clone.real_path(path): data for file in files for path, data in file.changes.items()}
-                commits.append(Commit(commit_message(files), batch.time, changes))
+                message = _commit_message(files)
+                if self.position.afresh:
+                    message = with_source(message, self.position.default.commit)
+                commits.append(Commit(message, batch.time, changes))
         return self._clone.commit(self._parent, commits) if commits else self._parent
 
     def _may_publish(self, file: Finished) -> bool:
@@ -120,7 +123,7 @@ class Pusher:
         await self._access.transport.push(self._clone.git, commit, ref, replacing=replacing)
 
 
-def commit_message(files: Sequence[Finished]) -> str:
+def _commit_message(files: Sequence[Finished]) -> str:
     """It quotes no path, since forges act on words in commit messages."""
     removed = sum(file.outcome.result is Result.REMOVED for file in files)
     counts = {"update": len(files) - removed, "remove": removed}

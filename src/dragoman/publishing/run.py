@@ -7,27 +7,24 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
-from dragoman.config.locales import normalise
-from dragoman.config.model import Project
 from dragoman.engine.events import Event, Finished, Listener, Planned, Report
 from dragoman.engine.options import Options, Surroundings
-from dragoman.engine.run import translate
+from dragoman.engine.scan import check_models, scan
 from dragoman.engine.status import coverage, survey
-from dragoman.errors import ConfigError, DragomanError
+from dragoman.errors import DragomanError
 from dragoman.git import GitError
-from dragoman.providers.names import is_draft
 from dragoman.publishing.access import Access, connect
+from dragoman.publishing.advice import about_missing_pull_request, about_project, require_publishable
 from dragoman.publishing.batches import Batch, Batches
 from dragoman.publishing.branch import locate
 from dragoman.publishing.clock import REAL_CLOCK, Clock
 from dragoman.publishing.clone import Clone, clone_folder, in_thread, reserve
 from dragoman.publishing.description import Summary
-from dragoman.publishing.location import forge_kind, parse_url
+from dragoman.publishing.leftovers import with_leftovers
 from dragoman.publishing.model import (
     BRANCH,
     Approval,
     Fence,
-    ForgeKind,
     Publication,
     PublicationFailure,
     Remote,
@@ -76,7 +73,7 @@ async def publish(
         run = _Run(clone, access, surroundings, Tally(listener), approve, stop, allow_drafts)
         publication = await run.rounds(replace(options, keep_checkpoints=True))
     if publication.pushed and not access.forge:
-        return replace(publication, notes=[*publication.notes, *_why_no_pull_request(remote)])
+        return replace(publication, notes=[*publication.notes, *about_missing_pull_request(remote)])
     return publication
 
 
@@ -112,29 +109,31 @@ class _Run:
             if not (publication.interrupted or publication.report.stopped_by):
                 raise PublicationFailure(cause, "Run again.", transient=True)
             self.notes.append(f"{cause} The next run publishes them.")
-        return replace(publication, notes=self.notes)
+        return replace(publication, notes=[*self.notes, *publication.notes])
 
     async def _round(self, options: Options) -> tuple[Publication, Pusher]:
         workspace = await _unless(self.stop, self._prepare(options))
+        self.notes += workspace.notes
         pusher = Pusher(self.clone, self.access, workspace, self.notes)
         stopped_by, interrupted = await self._translate_and_push(workspace, options, pusher)
         # A clean merge waits for a batch to travel with, unless this run has already pushed without it.
-        if workspace.mends_conflict or (self.pushed and not pusher.pushed):
+        if workspace.is_worth_a_push or (self.pushed and not pusher.pushed):
             await pusher.push([])
         self.pushed = pusher.pushed or self.pushed
         covered = coverage(await in_thread(survey, workspace.project, Options(model=options.model)))
         summary = Summary(self.tally.report(stopped_by), covered, interrupted, self.notes)
         await retry(lambda: self._update_pull_request(pusher, summary), WRITING, self.access.clock)
         url = pusher.position.pull.url if pusher.position.pull else None
-        return Publication(workspace.position.default, summary.report, covered, self.pushed, url, interrupted), pusher
+        advice = list(about_project(workspace.project, summary.report))
+        default = workspace.position.default
+        return Publication(default, summary.report, covered, self.pushed, url, interrupted, advice), pusher
 
     async def _prepare(self, options: Options) -> Workspace:
         workspace = await retry(self._check_out, READING, self.access.clock)
         if self.approve:
             await self.approve(Start(workspace.position.default, workspace.project))
-        if not self.allow_drafts:
-            _refuse_drafts(workspace.project, options)
-        return workspace
+        require_publishable(workspace.project, options, allow_drafts=self.allow_drafts)
+        return await with_leftovers(self.clone, self.access, workspace, options.model)
 
     async def _check_out(self) -> Workspace:
         try:
@@ -184,7 +183,14 @@ class _Run:
         project = replace(
             workspace.project, items=[item for item in workspace.project.items if item.target not in blocked]
         )
-        return await translate(project, options, self.surroundings, listen)
+        check_models(project, options)
+        work = await in_thread(scan, project, options)
+        if work.idle:
+            listen(Planned(0, len(work.sealed)))
+            return Report()
+        from dragoman.engine.run import carry_out
+
+        return await carry_out(work, self.surroundings, listen)
 
     async def _open_early(self, pusher: Pusher) -> None:
         """Show reviewers what is pushed so far. If this fails, the end of a run tries again and reports it."""
@@ -216,23 +222,3 @@ async def _end(task: asyncio.Future[T]) -> None:
     """Cancel a task, and wait while it saves its work."""
     task.cancel()
     await asyncio.gather(asyncio.shield(task), return_exceptions=True)
-
-
-def _refuse_drafts(project: Project, options: Options) -> None:
-    chosen = {normalise(locale) for locale in options.locales}
-    for settings in dict.fromkeys(item.settings for item in project.items):
-        model = options.model or settings.model
-        if model and is_draft(model) and (not chosen or normalise(settings.locale) in chosen):
-            raise ConfigError(
-                f"The model {model} writes drafts, which are not published.", "Choose another, or pass --allow-drafts."
-            )
-
-
-def _why_no_pull_request(remote: Remote) -> list[str]:
-    kind = forge_kind(remote)
-    if kind is not ForgeKind.NONE:
-        missing = f"Set {kind.upper()}_TOKEN or DRAGOMAN_FORGE_TOKEN" if remote.checkout else "Give the project one"
-        return [f"No pull request was opened, since there is no token for {parse_url(remote.url).host}. {missing}."]
-    if remote.checkout and not remote.forge and (host := parse_url(remote.url).host):
-        return [f"No pull request was opened. If {host} runs GitHub, GitLab, Gitea or Forgejo, name it with --forge."]
-    return []

@@ -24,6 +24,7 @@ NO_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT
 
 Setting = tuple[str, str]
 
+_FETCH = ("fetch", "-q", "--no-tags", "--no-recurse-submodules")
 _REFUSAL = re.compile(
     r"\[remote rejected\]|Authentication failed|could not read (Username|Password)|Permission denied|not allowed"
     r"|[Rr]epository (.* )?not found|does not appear to be a git repository|Host key verification failed"
@@ -59,7 +60,11 @@ class Transport:
         # Unlike a name, a pattern may match nothing.
         wanted.setdefault(self._push_url, []).append(f"+refs/heads/{BRANCH}*:{BRANCH_REF}*")
         for url, refspecs in wanted.items():
-            await self._run(git, ["fetch", "-q", "--prune", "--no-tags", "--no-recurse-submodules"], url, refspecs)
+            await self._run(git, [*_FETCH, "--prune"], url, refspecs)
+
+    async def fetch_commit(self, git: Git, commit: str) -> None:
+        """One that no branch need hold."""
+        await self._run(git, _FETCH, self._push_url, [commit])
 
     async def push(self, git: Git, commit: str, ref: str, *, replacing: str | None) -> None:
         """Move `ref` only if it is still at `replacing`, or, for `None`, if it does not exist."""

@@ -7,13 +7,13 @@ from dragoman.config.loading import load_project
 from dragoman.config.model import Item, Project
 from dragoman.config.paths import lock_path
 from dragoman.engine.events import Outcome, Result
-from dragoman.errors import Failure, FailureKind
+from dragoman.errors import ConfigError, Failure, FailureKind
 from dragoman.git import GitError
-from dragoman.publishing.branch import Position
-from dragoman.publishing.clone import EMAIL, Clone, Commit
+from dragoman.publishing.branch import Position, dropped_source, with_source
+from dragoman.publishing.clone import Clone, Commit
 from dragoman.publishing.model import BRANCH
 
-MERGE_MESSAGE = f"Merge the default branch into {BRANCH}\n"
+_MERGE_MESSAGE = f"Merge the default branch into {BRANCH}\n"
 
 
 @dataclass(frozen=True)
@@ -22,19 +22,31 @@ class Workspace:
     project: Project
     parent: str
     """What the next commit goes on top of. It may be a merge that the remote does not have yet."""
-    mends_conflict: bool = False
-    """`parent` resolves a conflict, which makes it worth a push of its own."""
+    is_worth_a_push: bool = False
+    """Whether `parent` is pushed even if no file follows it. A clean merge is not."""
     blocked: Sequence[Outcome] = ()
     """Files that this run must leave alone."""
+    notes: Sequence[str] = ()
 
 
 def prepare(clone: Clone, position: Position, now: float) -> Workspace:
-    if position.afresh or clone.holds(position.base, position.default.commit):
+    dropped = None if position.afresh else dropped_source(clone, position.default.commit, position.base)
+    if position.afresh or (not dropped and clone.holds(position.base, position.default.commit)):
         clone.check_out(position.base)
-        workspace = Workspace(position, load_project(clone.folder), position.base)
+        workspace = Workspace(position, _load(clone, position), position.base)
     else:
-        workspace = _Merge(clone, position, now).prepare()
+        workspace = _Merge(clone, position, dropped, now).prepare()
     return replace(workspace, blocked=[*workspace.blocked, *_in_submodules(clone, workspace.project)])
+
+
+def _load(clone: Clone, position: Position) -> Project:
+    try:
+        return load_project(clone.folder)
+    except ConfigError as error:
+        branch = position.default.branch
+        error.cause = error.cause.replace(str(clone.folder), f"the remote's branch {branch}")
+        error.next_step += f" Then commit and push: what is published is {branch} as the remote has it."
+        raise
 
 
 class _Merge:
@@ -44,25 +56,30 @@ class _Merge:
     the engine to read, and the other translations are committed straight onto the branch.
     """
 
-    def __init__(self, clone: Clone, position: Position, now: float) -> None:
+    def __init__(self, clone: Clone, position: Position, dropped: str | None, now: float) -> None:
         self._clone = clone
         self._position = position
         self._now = now
         self._ours, self._theirs = position.base, position.default.commit
+        if dropped:
+            # Merged as if it had undone what it dropped, or the pull request would bring all that back.
+            self._theirs = clone.commit(self._theirs, [Commit("Stand-in", now, merges=dropped)])
+        self._has_dropped = bool(dropped)
 
     def prepare(self) -> Workspace:
         conflicts, tree = self._merge_trees()
         merged = self._check_out(tree, {})
-        project = load_project(self._clone.folder)
+        project = _load(self._clone, self._position)
         changes, blocked = self._resolve(conflicts, project)
         if changes:
             merged = self._check_out(tree, changes)
         if blocked:
             return Workspace(self._position, project, self._ours, blocked=blocked)
         if not self._position.pull and not self._clone.differences(self._theirs, merged):
-            self._clone.check_out(self._theirs)
-            return Workspace(replace(self._position, afresh=True), project, self._theirs)
-        return Workspace(self._position, project, merged, mends_conflict=bool(conflicts))
+            afresh = replace(self._position, afresh=True)
+            self._clone.check_out(afresh.base)
+            return Workspace(afresh, project, afresh.base)
+        return Workspace(self._position, project, merged, is_worth_a_push=bool(conflicts) or self._has_dropped)
 
     def _merge_trees(self) -> tuple[list[str], str]:
         """The conflicting paths, and a tree that has the default branch's version of them."""
@@ -80,12 +97,17 @@ class _Merge:
         return conflicts, git.text("write-tree")
 
     def _check_out(self, tree: str, changes: Mapping[str, bytes | None]) -> str:
-        merged = self._clone.commit(self._ours, [Commit(MERGE_MESSAGE, self._now, changes, self._theirs, tree)])
+        default = self._position.default.commit
+        merge = Commit(with_source(_MERGE_MESSAGE, default), self._now, changes, default, tree)
+        merged = self._clone.commit(self._ours, [merge])
         self._clone.check_out(merged)
         return merged
 
     def _resolve(self, conflicts: Sequence[str], project: Project) -> tuple[dict[str, bytes | None], list[Outcome]]:
-        owners = {path: item for item in project.items for path in self._files(item)} if conflicts else {}
+        if not conflicts:
+            return {}, []
+        owners = {path: item for item in project.items for path in self._files(item)}
+        reviewed = self._clone.changed_by_people(self._theirs, self._ours)
         changes: dict[str, bytes | None] = {}
         blocked = []
         for subject in dict.fromkeys(owners.get(path, path) for path in conflicts):
@@ -94,7 +116,8 @@ class _Merge:
                 continue
             paths = self._files(subject) if isinstance(subject, Item) else (subject,)
             changes |= {path: self._clone.read(self._theirs, path) for path in paths}
-            if self._person_changed(paths):
+            # What only Dragoman wrote on the branch may give way, since it can be written again.
+            if not reviewed.isdisjoint(paths):
                 blocked.append(self._conflict(subject))
         return changes, blocked
 
@@ -112,11 +135,6 @@ class _Merge:
         except Failure:
             return None
         return {output: merged.output, lock: merged.lock}
-
-    def _person_changed(self, paths: Sequence[str]) -> bool:
-        """On the branch. What only Dragoman wrote there may give way, since it can be written again."""
-        makers = self._clone.git.text("log", "--format=%ae %ce", f"{self._theirs}..{self._ours}", "--", *paths)
-        return any(maker != f"{EMAIL} {self._clone.committer[1]}" for maker in makers.splitlines())
 
     def _conflict(self, subject: Item | str) -> Outcome:
         default = self._position.default.branch

@@ -38,6 +38,9 @@ class Gitea:
     async def describe(self, number: int, body: str) -> None:
         await self._api.write(Call("PATCH", f"{self._url}/{number}", self._headers, body={"body": body}), _pull_request)
 
+    async def retarget(self, number: int, base: str) -> None:
+        await self._api.write(Call("PATCH", f"{self._url}/{number}", self._headers, body={"base": base}), _pull_request)
+
 
 def read_push(headers: Mapping[str, str], body: bytes, secret: str) -> Push | None:
     """Forgejo sends these headers too."""
@@ -55,5 +58,11 @@ def _is_ours(pull: Any) -> bool:
 
 def _pull_request(pull: Any) -> PullRequest:
     return PullRequest(
-        int(pull["number"]), pull["html_url"], pull["state"] == "open", pull["body"], pull["head"]["sha"]
+        number=int(pull["number"]),
+        url=pull["html_url"],
+        is_open=pull["state"] == "open",
+        body=pull["body"],
+        head=pull["head"]["sha"],
+        base=pull["base"]["ref"],
+        is_merged=pull["merged"],
     )

@@ -49,6 +49,9 @@ class GitHub:
     async def describe(self, number: int, body: str) -> None:
         await self._api.write(await self._call("PATCH", f"/pulls/{number}", body=body), _pull_request)
 
+    async def retarget(self, number: int, base: str) -> None:
+        await self._api.write(await self._call("PATCH", f"/pulls/{number}", base=base), _pull_request)
+
     async def _call(self, method: str, path: str, /, **body: str) -> Call:
         return Call(method, self._repository + path, _headers(await self._current_token()), body=body or None)
 
@@ -108,5 +111,11 @@ def _is_ours(pull: Any) -> bool:
 
 def _pull_request(pull: Any) -> PullRequest:
     return PullRequest(
-        int(pull["number"]), pull["html_url"], pull["state"] == "open", pull["body"] or "", pull["head"]["sha"]
+        number=int(pull["number"]),
+        url=pull["html_url"],
+        is_open=pull["state"] == "open",
+        body=pull["body"] or "",
+        head=pull["head"]["sha"],
+        base=pull["base"]["ref"],
+        is_merged=bool(pull["merged_at"]),
     )

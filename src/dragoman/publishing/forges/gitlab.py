@@ -44,6 +44,10 @@ class GitLab:
         call = Call("PUT", f"{self._url}/{number}", self._headers, body={"description": body})
         await self._api.write(call, _pull_request)
 
+    async def retarget(self, number: int, base: str) -> None:
+        call = Call("PUT", f"{self._url}/{number}", self._headers, body={"target_branch": base})
+        await self._api.write(call, _pull_request)
+
 
 def read_push(headers: Mapping[str, str], body: bytes, secret: str) -> Push | None:
     """GitLab sends the webhook's "secret token" itself."""
@@ -54,6 +58,13 @@ def read_push(headers: Mapping[str, str], body: bytes, secret: str) -> Push | No
 
 
 def _pull_request(request: Any) -> PullRequest:
-    # `locked` lasts while a merge is under way, which may yet fail.
-    is_open = request["state"] in ("opened", "locked")
-    return PullRequest(int(request["iid"]), request["web_url"], is_open, request["description"] or "", request["sha"])
+    return PullRequest(
+        number=int(request["iid"]),
+        url=request["web_url"],
+        # `locked` lasts while a merge is under way, which may yet fail.
+        is_open=request["state"] in ("opened", "locked"),
+        body=request["description"] or "",
+        head=request["sha"],
+        base=request["target_branch"],
+        is_merged=request["state"] == "merged",
+    )

@@ -19,6 +19,9 @@ class PullRequest:
     body: str
     head: str | None
     """Its last commit."""
+    base: str
+    """The branch that it goes into."""
+    is_merged: bool
 
 
 class Forge(Protocol):
@@ -35,6 +38,8 @@ class Forge(Protocol):
     async def create(self, base: str, title: str, body: str) -> PullRequest: ...
 
     async def describe(self, number: int, body: str) -> None: ...
+
+    async def retarget(self, number: int, base: str) -> None: ...
 
 
 @dataclass(frozen=True)
