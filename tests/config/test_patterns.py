@@ -1,8 +1,9 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
+from wcmatch import glob
 
 from dragoman.config.listing import Listing
 from dragoman.config.nodes import Place
@@ -153,3 +154,17 @@ def test_a_locale_is_no_extension(files, template, target):
 def test_an_exclusion_cannot_be_negated(files):
     files.map("**/*.md", "out/{locale}", more="exclude: [docs, '!docs/a.md']")
     assert "L10N.md:5: A pattern under `exclude` cannot be negated" in files.error()
+
+
+NAMES = st.text("ab.-[", min_size=1, max_size=3).filter(lambda name: name.strip("."))
+PIECES = st.sampled_from(["a", "b", "-", ".a", "*", "?", "[ab]", "[!a]", "[a-b]", "{a,b*}", r"\["])
+WILDCARDS = st.just("**") | st.lists(PIECES, min_size=1, max_size=3).map("".join).filter(lambda name: "**" not in name)
+
+
+@given(st.lists(WILDCARDS, min_size=1, max_size=3), st.lists(st.lists(NAMES, min_size=1, max_size=3), min_size=10))
+def test_wildcards_match_as_in_wcmatch(names, paths):
+    text = "/".join(names)
+    pattern = source_pattern(text, "", PLACE)
+    assume(not pattern.is_fixed)
+    for path in map("/".join, paths):
+        assert pattern.matches(path) == glob.globmatch(path, text, flags=glob.GLOBSTAR | glob.BRACE | glob.FORCEUNIX)

@@ -66,19 +66,19 @@ def english_name(locale: str) -> str:
 
 def native_name(locale: str) -> str:
     """`de` gives "Deutsch", as a site's language menu shows it."""
-    from babel.localedata import exists
+    from babel import localedata
 
     parts = normalise(locale).split("_")
-    spoken = (code for code in ("_".join(parts[:2]), parts[0]) if exists(code))
+    spoken = (code for code in ("_".join(parts[:2]), parts[0]) if localedata.exists(code))
     name = _name(locale, next(spoken, "en"))
     return name if name == locale else name[0].upper() + name[1:]
 
 
 def is_right_to_left(locale: str) -> bool:
-    from babel.core import get_global
+    from babel import core
 
     code = normalise(locale).partition("@")[0]
-    likely = get_global("likely_subtags")
+    likely = core.get_global("likely_subtags")
     spellings = (code, likely.get(code, ""), likely.get(language(code), ""))
     scripts = (tag for spelling in spellings for tag in spelling.split("_")[1:] if len(tag) == 4)
     return next(scripts, "") in _RIGHT_TO_LEFT_SCRIPTS

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from wcmatch import glob
-from wcmatch._wcparse import PatternLimitException
+import bracex
 
 from dragoman.config.listing import Listing
 from dragoman.config.nodes import Place
 from dragoman.config.paths import folder_of, join, split_extension
 
-_FLAGS = glob.GLOBSTAR | glob.BRACE | glob.FORCEUNIX
+_TOKEN = re.compile(r"(?P<stars>\*+)|(?P<one>\?)|\[(?P<not>[!^])?(?P<set>.[^\]]*)\]|\\?(?P<literal>.)", re.DOTALL)
 _FIXED_NAME = re.compile(r"(?:\\.|[^*?\[{\\])*")
 
 
@@ -31,7 +30,7 @@ class Pattern:
         if self.prefix and not path.startswith(f"{self.prefix}/"):
             return self.is_fixed and _lower_extension(path) == _lower_extension(self.prefix)
         rest = self.relative(path)
-        return bool(self.wildcards.match(rest) or self.wildcards.match(_lower_extension(rest)))
+        return bool(self.wildcards.fullmatch(rest) or self.wildcards.fullmatch(_lower_extension(rest)))
 
     def names(self, path: str) -> bool:
         """Whether the pattern spells out this one file that it matches."""
@@ -55,7 +54,7 @@ def source_pattern(text: str, folder: str, place: Place) -> Pattern:
     """As in a shell, wildcards pass over names that start with a dot."""
     prefix, rest = _split(text, folder)
     wildcards = f"{rest}**" if rest[-1:] in ("", "/") else rest
-    return Pattern(text, place, prefix, _compile([wildcards], _FLAGS, place), is_fixed=not rest)
+    return Pattern(text, place, prefix, _compile([wildcards], place, hidden=False), is_fixed=not rest)
 
 
 def exclude_pattern(text: str, folder: str, place: Place) -> Pattern:
@@ -65,7 +64,7 @@ def exclude_pattern(text: str, folder: str, place: Place) -> Pattern:
     # As in .gitignore, a slash at the start stands for the file's own folder.
     prefix, rest = _split(text.strip("/"), folder)
     wildcards = [rest, f"{rest}/**"] if rest else ["**"]
-    return Pattern(text, place, prefix, _compile(wildcards, _FLAGS | glob.DOTGLOB, place), is_fixed=not rest)
+    return Pattern(text, place, prefix, _compile(wildcards, place, hidden=True), is_fixed=not rest)
 
 
 def escape(path: str) -> str:
@@ -81,12 +80,33 @@ def _split(text: str, folder: str) -> tuple[str, str]:
     return join(folder, prefix), re.sub(r"(?<![^/])\*\*(?=\.)", "**/*", "/".join(names[len(fixed) :]))
 
 
-def _compile(texts: Sequence[str], flags: int, place: Place) -> re.Pattern[str]:
+def _compile(texts: Sequence[str], place: Place, *, hidden: bool) -> re.Pattern[str]:
+    """Not with wcmatch, whose import alone is felt in a run that has nothing to do."""
     try:
-        expressions, _ = glob.translate([*texts, *map(_lower_extension, texts)], flags=flags)
-        return re.compile("|".join(expressions))
-    except (PatternLimitException, RecursionError, re.error) as error:
+        plain = [each for text in texts for each in bracex.expand(text, keep_escapes=True)]
+        spellings = dict.fromkeys([*plain, *map(_lower_extension, plain)])
+        return re.compile("|".join(_expression(text, hidden) for text in spellings), re.DOTALL)
+    except (bracex.ExpansionLimitException, RecursionError, re.error) as error:
         raise place.error(f"The pattern cannot be used: {error}.", "Write a simpler one.") from error
+
+
+def _expression(text: str, hidden: bool) -> str:
+    visible = "" if hidden else r"(?!\.)"
+    folders = f"(?:{visible}[^/]+/)*"
+    pieces: list[str] = []
+    for name in filter(None, re.sub(r"(?<![^/])\*\*$", "**/*", text).split("/")):
+        if name != "**":
+            pieces.append(f"{'' if name.startswith('.') else visible}{_TOKEN.sub(_token, name)}/")
+        elif pieces[-1:] != [folders]:
+            pieces.append(folders)
+    return "".join(pieces).removesuffix("/")
+
+
+def _token(found: re.Match[str]) -> str:
+    if found["set"]:
+        members = "-".join(map(re.escape, found["set"].split("-")))
+        return f"(?!/)[{'^' if found['not'] else ''}{members}]"
+    return "[^/]*" if found["stars"] else "[^/]" if found["one"] else re.escape(found["literal"])
 
 
 def _lower_extension(path: str) -> str:
