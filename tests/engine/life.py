@@ -38,7 +38,7 @@ class Life:
 
     def live(self, *more):
         steps = [*[self.change_source, self.review] * 5, *[self.run] * 4, self.rename, self.merge, self.lose_lockfiles]
-        for step in self.random.choices([*steps, *more], k=24):
+        for step in self.random.choices([*steps, *[self.clash] * 3, *more], k=22):
             step()
         self.run()
 
@@ -79,6 +79,16 @@ class Life:
             change()
         self.save()
         self.maybe_commit("docs")
+
+    def clash(self):
+        """The source changes just where a person last worked."""
+        self.review()
+        word = next(filter(None, reversed(self.people.values())), None)
+        for place, part in enumerate(self.parts):
+            if word in WORD.findall(str(part)):
+                self.reword(place)
+        self.save()
+        self.run()
 
     def commit(self, folder):
         """One folder at a time, since an edit that is committed with its source counts as made for it."""
