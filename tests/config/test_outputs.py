@@ -100,8 +100,9 @@ def test_a_name_that_ends_like_a_locale_is_a_source_unless_it_has_one(files):
     assert files.sources() == ["faq.md", "use-it.md"]
 
 
-def test_catalogs_in_one_folder(files):
-    files.add("locales/en.json", "locales/de.json", "locales/fr.json")
+@pytest.mark.parametrize("lockfiles", [[], [".dragoman/locales/de.json.lock"]])
+def test_catalogs_in_one_folder(files, lockfiles):
+    files.add("locales/en.json", "locales/de.json", "locales/fr.json", *lockfiles)
     files.map("locales/*.json", "locales/{locale}.json")
     assert files.pairs() == [("locales/en.json", "locales/de.json")]
 

@@ -1,7 +1,7 @@
 """Telling translations from sources, where a pattern covers both: `docs/**/*.md` also matches `docs/de/index.md`."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from dragoman.config.items import format_of
@@ -42,6 +42,7 @@ class _Shapes:
             self._by_rule[match.rule].append(match)
         # A file that a pattern spells out is meant as a source, whatever its name looks like.
         self.doubtful = {match.path: match for match in matches if not match.rule.pattern.names(match.path)}
+        self._claims = Counter(target for match in matches for target in match.targets)
         self.in_target_locales: set[str] = set()
         self.hints: list[str] = []
 
@@ -63,9 +64,13 @@ class _Shapes:
             if (match := self.doubtful.get(path)) and (place := rule.template.shape.fullmatch(path)) and place.groups():
                 if place.start(1) < len(match.rule.pattern.prefix):  # Its pattern spells out the folder.
                     del self.doubtful[path]
-                elif self._listing.locked.isdisjoint(match.targets):  # What was translated once stays a source.
+                elif not self._was_translated(match):
                     places[place[1]].append(place)
         return places
+
+    def _was_translated(self, match: Match) -> bool:
+        """Then it stays a source. `de.json` is no proof for `fr.json`, since `en.json` lays claim to it too."""
+        return any(target in self._listing.locked and self._claims[target] == 1 for target in match.targets)
 
     def _in_other_locale(self, rule: Rule, locale: str, paths: list[str]) -> list[str]:
         """A locale that is no target needs evidence: it was a target once, or its files mirror the sources."""
