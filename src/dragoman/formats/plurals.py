@@ -77,15 +77,15 @@ def known_forms(locale: str, *, ordinal: bool = False) -> Mapping[str, Form]:
 @cache
 def rules_code(locale: str) -> str | None:
     """The code under which CLDR keeps a locale's plural rules: its language's, but for European Portuguese."""
-    from babel.core import get_global
-    from babel.localedata import exists
+    # Not `from babel.core import`: that can deadlock with another thread's first import of the package.
+    from babel import core, localedata
 
     code = language(locale)
-    if not exists(code):
-        code = language(get_global("language_aliases").get(code, code))
-    if code == "pt" and normalise(locale) not in ("pt", "pt_BR") and exists(normalise(locale)):
+    if not localedata.exists(code):
+        code = language(core.get_global("language_aliases").get(code, code))
+    if code == "pt" and normalise(locale) not in ("pt", "pt_BR") and localedata.exists(normalise(locale)):
         return "pt_PT"
-    return code if exists(code) else None
+    return code if localedata.exists(code) else None
 
 
 def choose_source(category: str, form: Form, source_forms: Mapping[str, Form], counts: Mapping[str, bool]) -> str:
