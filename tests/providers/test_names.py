@@ -95,6 +95,12 @@ def test_prices():
     assert 0 < price("openai/gpt-5", Usage(1000, 100, 900, 1)) < price("openai/gpt-5", usage) < Decimal("0.01")
 
 
+def test_writing_anthropics_cache_costs_more():
+    model = "anthropic/claude-sonnet-4-5"
+    written = price(model, Usage(4000, requests=2, cache_write_tokens=4000))
+    assert written == price(model, Usage(4000, requests=2)) * Decimal("1.25")
+
+
 def test_many_short_requests_are_not_priced_as_one_long_one():
     one = price("google/gemini-2.5-pro", Usage(1000, 100, requests=1))
     assert price("google/gemini-2.5-pro", Usage(1_000_000, 100_000, requests=1000)) == 1000 * one

@@ -41,6 +41,8 @@ def test_grant(pace, now, next_slot):
         pytest.param(replace(PACED, strikes=9), 110, 0, 5, 1.5, 140, id="up to thirty seconds"),
         pytest.param(PACED, 95, 10, 3, 1, 113, id="the rest of a burst only extends the cooldown"),
         pytest.param(replace(PACED, cooldown_until=200), 95, 0, 3, 1, 200, id="and never shortens it"),
+        pytest.param(replace(PACED, spacing=2), 110, 0, 0, 2, 111, id="a long refusal leaves no wide spacing behind"),
+        pytest.param(replace(PACED, spacing=0), 95, 0, 9, FIRST_SPACING, 119, id="a very late refusal is heeded"),
         pytest.param(Pace(), 110, 0, 9999, FIRST_SPACING, 410, id="five minutes at most"),
     ],
 )

@@ -69,7 +69,8 @@ async def test_a_round_trip(provider, make_client, asking, model, path, header, 
     provider.script += [Respond(200, body), Respond(400), Respond(200, body)]
     client = make_client(model, url=provider.url.removesuffix("/v1"))
     for _ in range(2):
-        assert await client.complete(asking()) == Reply(TEXT, Usage(100, 9, cached, 1))
+        written = 20 if model.startswith("anthropic") else 0
+        assert await client.complete(asking()) == Reply(TEXT, Usage(100, 9, cached, 1, written))
     first, _, plain = provider.requests
     assert first.path == path and first.headers[header[0]] == header[1]
     assert model.startswith("google") or first.body["model"] == model.partition("/")[2]

@@ -224,6 +224,34 @@ async def test_others_wait_until_the_first_process_can_record_a_refusal(provider
     assert translated(await second)
 
 
+async def test_others_wait_until_the_opening_requests_have_an_answer(provider, make_client, asking, monkeypatch):
+    monkeypatch.setattr(pacer, "_OPENING_SECONDS", 60)
+    provider.script.append(Hang())
+    first = make_client()
+    hanging = asyncio.create_task(first.complete(asking()))
+    await asyncio.to_thread(eventually, lambda: provider.requests and Database().path.stat().st_size)
+    second = asyncio.create_task(make_client().complete(asking()))
+    await asyncio.wait([second], timeout=0.5)
+    assert len(provider.requests) == 1
+    await first.complete(asking())
+    assert translated(await second)
+    hanging.cancel()
+
+
+async def test_a_low_limit_uses_up_no_requests_attempts(provider, make_client, asking, clock):
+    free_at = 0
+
+    def one_a_second(exchange):
+        nonlocal free_at
+        if clock.now() < free_at:
+            return rate_limited(0)
+        free_at = clock.now() + 1
+        return None
+
+    provider.fault = one_a_second
+    assert all(translated(reply) for reply in await many(make_client(), asking(), 64))
+
+
 async def test_nothing_is_paid_for_if_the_database_cannot_be_made(provider, make_client, asking, monkeypatch):
     (home() / "file").touch()
     monkeypatch.setenv("DRAGOMAN_HOME", str(home() / "file" / "home"))

@@ -39,6 +39,8 @@ class Usage:
     output_tokens: int = 0
     cached_tokens: int = 0
     requests: int = 0
+    cache_write_tokens: int = 0
+    """Of the input, those that went into the provider's cache, for which some charge more."""
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
@@ -46,6 +48,7 @@ class Usage:
             self.output_tokens + other.output_tokens,
             self.cached_tokens + other.cached_tokens,
             self.requests + other.requests,
+            self.cache_write_tokens + other.cache_write_tokens,
         )
 
 

@@ -10,27 +10,20 @@ import itertools
 import math
 import random
 import time
-from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import asdict
 from functools import partial
-from typing import TYPE_CHECKING
 
 from dragoman.providers import pacing
 from dragoman.providers.client import OnWait
-from dragoman.providers.pacing import Pace, Ticket
+from dragoman.providers.pacing import Ticket
+from dragoman.providers.shared_pace import SharedPace
 from dragoman.store.database import Database
 from dragoman.store.head_start import HeadStart
-
-if TYPE_CHECKING:
-    from sqlalchemy import Connection
 
 _OPENING_REQUESTS = 32
 _OPENING_SECONDS = 0.4
 _REFRESH_SECONDS = 0.15
 _WORTH_TELLING_SECONDS = 0.4
-
-_Change = Callable[[Pace], Pace]
 
 
 class Clock:
@@ -43,15 +36,11 @@ class Clock:
 
 class Pacer:
     def __init__(self, database: Database, identity: str, on_wait: OnWait, clock: Clock) -> None:
-        self._database = database
-        self._identity = identity
-        self._on_wait = on_wait
-        self._clock = clock
-        self._pace = Pace()
-        self._skew: float | None = None
+        self._shared = SharedPace(database, identity, clock.now)
         self._is_read = False
         self._head_start = HeadStart(database)
-        self._unshared: list[_Change] = []
+        self._on_wait = on_wait
+        self._clock = clock
         self._queue: list[tuple[int, int, asyncio.Future[Ticket]]] = []
         self._arrivals = itertools.count()
         self._opens_at = math.inf
@@ -76,11 +65,14 @@ class Pacer:
         self._raise_if_stopped()
 
     def refused(self, ticket: Ticket, hint: float) -> None:
-        self._change(partial(pacing.after_refusal, now=self._now(), ticket=ticket, hint=hint, jitter=random.random()))
+        now, jitter = self._shared.now(), random.random()
+        self._shared.change(partial(pacing.after_refusal, now=now, ticket=ticket, hint=hint, jitter=jitter))
+        self._news.set()
+        self._announce_wait()
 
     def succeeded(self) -> None:
         self._opened.set()
-        self._change(partial(pacing.after_success, now=self._now()))
+        self._shared.change(partial(pacing.after_success, now=self._shared.now()))
 
     def stop(self, error: Exception) -> None:
         """Every request that waits, or comes later, raises `error`."""
@@ -94,7 +86,7 @@ class Pacer:
         """Waits only if the other processes have yet to hear of a change."""
         self._stopped.set()
         if self._keeper:
-            if not self._unshared:
+            if not self._shared.unwritten:
                 self._keeper.cancel()
             await asyncio.wait([self._keeper])
         self._head_start.end()
@@ -105,83 +97,58 @@ class Pacer:
         if not self._keeper:
             self._is_read = self._head_start.take()
             self._keeper = asyncio.create_task(self._keep())
-        if self._is_read and not self._pace.spacing and not self._queue:
-            return Ticket(self._now())
+        if self._is_read and not self._shared.pace.spacing and not self._queue:
+            return Ticket(self._shared.now())
         waiter: asyncio.Future[Ticket] = asyncio.get_running_loop().create_future()
         if not self._queue:
             self._news.set()
         heapq.heappush(self._queue, (-failures, arrival, waiter))
         return await waiter
 
-    def _now(self) -> float:
-        return self._clock.now() + (self._skew or 0)
-
     def _raise_if_stopped(self) -> None:
         if self._error:
             raise self._error
-
-    def _change(self, change: _Change) -> None:
-        """It holds for this process at once, and for the others as soon as it is written."""
-        if (changed := change(self._pace)) != self._pace:
-            self._pace = changed
-            self._unshared.append(change)
-            self._news.set()
 
     async def _keep(self) -> None:
         try:
             if not self._is_read:
                 await self._head_start.wait_for_others()
-            while self._unshared or not self._stopped.is_set():
+            while self._shared.unwritten or not self._stopped.is_set():
                 await self._rest()
-                await self._synchronise()
-                if not self._unshared:
-                    self._head_start.end()
+                await self._admit()
         except Exception as error:
             self.stop(error)
 
     async def _rest(self) -> None:
-        if self._unshared or not self._is_read:
+        if self._shared.unwritten or not self._is_read:
             return
         self._news.clear()
         if not self._queue:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_REFRESH_SECONDS):
                     await self._news.wait()
-        elif (seconds := self._pace.due - self._now()) > 0:
-            if seconds >= _WORTH_TELLING_SECONDS:
-                self._on_wait("The provider's rate limit was reached.", seconds)
+        elif (seconds := self._announce_wait()) > 0:
             # Chance decides which process gets the slot, so that the nearest to the database does not get them all.
-            await self._sleep(seconds + random.random() * self._pace.spacing / 4, unless=self._news)
+            await self._sleep(seconds + random.random() * self._shared.pace.spacing / 4, unless=self._news)
 
-    async def _synchronise(self) -> None:
-        changes = self._unshared.copy()
-        wants_slot = bool(self._queue and self._pace.spacing)
-        work = partial(self._exchange, changes, wants_slot)
-        shared, ticket = await self._database.run_patiently(work, read_only=not (changes or wants_slot))
-        del self._unshared[: len(changes)]
-        self._pace, self._is_read = _applied(self._unshared, shared), True
-        if self._pace.spacing or self._now() >= self._opens_at:
+    def _announce_wait(self) -> float:
+        seconds = self._shared.pace.due - self._shared.now()
+        if seconds >= _WORTH_TELLING_SECONDS:
+            self._on_wait("The provider's rate limit was reached.", seconds)
+        return seconds
+
+    async def _admit(self) -> None:
+        shared = self._shared
+        ticket = await shared.synchronise(take_slot=bool(self._queue and shared.pace.spacing))
+        self._is_read = True
+        if shared.pace.spacing or shared.now() >= self._opens_at:
             self._opened.set()
-        if ticket and self._now() >= self._pace.cooldown_until and (waiter := self._next_waiter()):
+        if self._opened.is_set() and not shared.unwritten:
+            self._head_start.end()  # The others now find what became of the opening requests.
+        if ticket and (waiter := self._next_waiter()):
             waiter.set_result(ticket)
-        while not self._pace.spacing and (waiter := self._next_waiter()):
-            waiter.set_result(Ticket(self._now()))
-
-    def _exchange(
-        self, changes: Sequence[_Change], wants_slot: bool, connection: "Connection"
-    ) -> tuple[Pace, Ticket | None]:
-        from dragoman.store import pacing as records
-
-        if self._skew is None:
-            self._skew = records.clock_skew(connection)
-        if changes or wants_slot:
-            records.lock(connection, self._identity)
-        stored = Pace(**records.read(connection, self._identity, self._now()))
-        pace = _applied(changes, stored)
-        pace, ticket = pacing.grant(pace, self._now()) if wants_slot else (pace, None)
-        if pace != stored:
-            records.write(connection, self._identity, asdict(pace))
-        return pace, ticket
+        while not shared.pace.spacing and (waiter := self._next_waiter()):
+            waiter.set_result(Ticket(shared.now()))
 
     def _next_waiter(self) -> "asyncio.Future[Ticket] | None":
         while self._queue:
@@ -197,9 +164,3 @@ class Pacer:
         finally:
             for task in tasks:
                 task.cancel()
-
-
-def _applied(changes: Sequence[_Change], pace: Pace) -> Pace:
-    for change in changes:
-        pace = change(pace)
-    return pace

@@ -14,6 +14,7 @@ IDLE_SECONDS = 600.0
 
 _LEAST_WIDENING = 1.05
 _BLIND_WIDENING = 1.5
+_MOST_BLIND_SPACING = 2.0
 _MOST_WIDENING = 4.0
 
 
@@ -63,7 +64,7 @@ def grant(pace: Pace, now: float) -> tuple[Pace, Ticket | None]:
 
 def after_refusal(pace: Pace, now: float, *, ticket: Ticket, hint: float, jitter: float) -> Pace:
     """Every refusal extends the cooldown. Only the first of a burst is a signal, which widens the spacing."""
-    if ticket.sent_at >= pace.cooldown_until:
+    if ticket.sent_at >= pace.cooldown_until or not pace.spacing:
         strikes = 1 if ticket.ahead or not pace.spacing else pace.strikes + 1
         pace = replace(pace, spacing=_widened(pace, ticket), counted_since=ticket.sent_at, granted=0, strikes=strikes)
     cooldown_until = max(pace.cooldown_until, now + retry.delay(pace.strikes, hint, jitter))
@@ -82,7 +83,8 @@ def _widened(pace: Pace, refused: Ticket) -> float:
     if not pace.spacing:
         return FIRST_SPACING
     if not refused.ahead:
-        return min(pace.spacing * _BLIND_WIDENING, MAX_SPACING)
+        # That none was accepted tells nothing of the rate. The cooldown backs off, and a wide spacing would outlast it.
+        return max(pace.spacing, min(pace.spacing * _BLIND_WIDENING, _MOST_BLIND_SPACING))
     seen = (refused.sent_at - pace.counted_since) / refused.ahead
     # Lulls and overlong cooldowns look like a low rate too. Going too fast costs one more refusal and going too slowly
     # a minute, so it moves only halfway there, by ratio.

@@ -12,7 +12,7 @@ def price(model: str, usage: Usage) -> Decimal | None:
         return Decimal()
     # Long requests have higher rates, so a run's total must not be priced as a single request.
     count = max(usage.requests, 1)
-    totals = (usage.input_tokens, usage.output_tokens, usage.cached_tokens)
+    totals = (usage.input_tokens, usage.output_tokens, usage.cached_tokens, usage.cache_write_tokens)
     average = [total // count for total in totals]
     last = [total // count + total % count for total in totals]
     try:
@@ -26,11 +26,15 @@ def warm(model: str) -> None:
     price(model, Usage())
 
 
-def _price_of_request(model: str, input_tokens: int, output_tokens: int, cached_tokens: int) -> Decimal:
+def _price_of_request(model: str, input_tokens: int, output_tokens: int, reads: int, writes: int) -> Decimal:
     import genai_prices
 
     provider, _, name = model.partition("/")
+    reads = min(reads, input_tokens)
     usage = genai_prices.Usage(
-        input_tokens=input_tokens, output_tokens=output_tokens, cache_read_tokens=min(cached_tokens, input_tokens)
+        input_tokens=input_tokens,
+        output_tokens=output_tokens,
+        cache_read_tokens=reads,
+        cache_write_tokens=min(writes, input_tokens - reads),
     )
     return genai_prices.calc_price(usage, name, provider_id=provider).total_price

@@ -20,6 +20,8 @@ T = TypeVar("T")
 
 _SQLITE = "sqlite:///"
 _POSTGRES = ("postgres://", "postgresql://", "postgresql+psycopg://")
+_IF_DAMAGED = "Restore it from a backup, or move it away to start a new one. Finished translations do not depend on it."
+_IF_UNWRITABLE = "Check that its disk has room and that you may write there, or set DRAGOMAN_HOME to another folder."
 
 
 class DatabaseFault(DragomanError):
@@ -139,15 +141,12 @@ class Database:
         except exc.IntegrityError:
             raise
         except (exc.DBAPIError, exc.TimeoutError) as error:
-            raise self._fault(engines.reason(error)) from error
+            raise self._fault(engines.reason(error), damaged=engines.is_damage(error)) from error
 
-    def _fault(self, reason: str) -> DatabaseFault:
+    def _fault(self, reason: str, *, damaged: bool = False) -> DatabaseFault:
         if self.path:
-            return DatabaseFault(
-                f"The database cannot be used: {reason}.",
-                "Check that its disk has room and that you may write there, or set DRAGOMAN_HOME to another folder.",
-                path=str(self.path),
-            )
+            next_step = _IF_DAMAGED if damaged else _IF_UNWRITABLE
+            return DatabaseFault(f"The database cannot be used: {reason}.", next_step, path=str(self.path))
         return DatabaseFault(
             f"The PostgreSQL database cannot be used: {reason}.",
             "Check the server and DRAGOMAN_DATABASE_URL, then try again.",

@@ -70,3 +70,8 @@ def reason(error: SQLAlchemyError) -> str:
     """The driver's own words, without the statement."""
     lines = str(error.orig if isinstance(error, DBAPIError) else error).strip().splitlines()
     return lines[0].rstrip(".") if lines else type(error).__name__
+
+
+def is_damage(error: SQLAlchemyError) -> bool:
+    name = getattr(error.orig, "sqlite_errorname", "") if isinstance(error, DBAPIError) else ""
+    return name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))

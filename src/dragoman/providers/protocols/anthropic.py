@@ -33,5 +33,6 @@ class Anthropic(base.Protocol):
             count(figures, "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"),
             count(figures, "output_tokens"),
             count(figures, "cache_read_input_tokens"),
+            count(figures, "cache_creation_input_tokens"),
         )
         return Reply(text, usage, _FAULTS.get(body.get("stop_reason", "")))

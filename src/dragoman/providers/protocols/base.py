@@ -76,5 +76,5 @@ def count(figures: Json | None, *names: str) -> int:
     return sum(value for value in values if isinstance(value, int) and value > 0)
 
 
-def usage(input_tokens: int, output_tokens: int, cached_tokens: int = 0) -> Usage:
-    return Usage(input_tokens, output_tokens, cached_tokens, requests=1)
+def usage(input_tokens: int, output_tokens: int, cache_reads: int = 0, cache_writes: int = 0) -> Usage:
+    return Usage(input_tokens, output_tokens, cache_reads, requests=1, cache_write_tokens=cache_writes)

@@ -27,8 +27,13 @@ class OpenAI(base.Protocol):
         content = choice["message"].get("content") or ""
         text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
         figures = body.get("usage") or {}
-        cached = count(figures.get("prompt_tokens_details"), "cached_tokens") or count(figures, "cached_tokens")
-        usage = base.usage(count(figures, "prompt_tokens"), count(figures, "completion_tokens"), cached)
+        details = figures.get("prompt_tokens_details")
+        usage = base.usage(
+            count(figures, "prompt_tokens"),
+            count(figures, "completion_tokens"),
+            count(details, "cached_tokens") or count(figures, "cached_tokens"),
+            count(details, "cache_write_tokens"),
+        )
         fault = base.REFUSED if choice["message"].get("refusal") else _FAULTS.get(choice.get("finish_reason"))
         return Reply(text, usage, fault)
 
