@@ -20,6 +20,10 @@ class FailureKind(StrEnum):
     UNKNOWN = "unknown"
 
 
+RUN_WIDE = (FailureKind.PROVIDER, FailureKind.CREDIT, FailureKind.CREDENTIALS)
+"""The kinds that stop a run, and not just one item."""
+
+
 class DragomanError(Exception):
     """Shown as a message, never as a traceback. `cause` and `next_step` are whole sentences."""
 

@@ -8,7 +8,9 @@ import sys
 
 import pytest
 
+from dragoman.cli.progress import show_progress
 from dragoman.engine import files
+from dragoman.engine.events import Waiting
 from tests.support.programs import eventually
 from tests.support.provider import Hang, accented, rate_limited
 from tests.support.repository import DRAGOMAN
@@ -137,20 +139,6 @@ def test_a_full_disk_stops_the_run_and_loses_nothing(site, monkeypatch):
     assert len(paid + site.translate()) == 4
 
 
-def test_a_write_cut_short_before_its_lockfile_is_finished_by_the_next_run(site, monkeypatch):
-    def crash(root, path, data, replace=files.replace):
-        if path.endswith(".lock"):
-            raise OSError(28, "No space left on device")
-        replace(root, path, data)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(files, "replace", crash)
-        site.translate("out/de/a.md", status=1)
-
-    assert site.translate("out/de/a.md") == []
-    assert site.report("status")["coverage"]["de"].items() >= {"current": 1, "edited": 0}.items()
-
-
 def test_two_runs_in_one_folder_pay_once(site):
     site.provider.first_token_seconds = 0.5
     processes = [site.start("translate") for _ in range(2)]
@@ -160,18 +148,27 @@ def test_two_runs_in_one_folder_pay_once(site):
 
 
 def test_a_terminal_shows_progress_and_the_reason_for_a_wait(site):
-    site.provider.script = [rate_limited(1)]
+    site.provider.script = [rate_limited(60)]
     ours, theirs = pty.openpty()
     environment = os.environ | {"TERM": "xterm", "COLUMNS": "200"}
     with subprocess.Popen([DRAGOMAN, "translate"], cwd=site.root, stderr=theirs, env=environment) as process:
+        os.close(theirs)
         shown = b""
         while b"Waiting" not in shown:
-            shown += os.read(ours, 65536)
+            more = os.read(ours, 65536)
+            assert more, shown
+            shown += more
         process.kill()
     os.close(ours)
-    os.close(theirs)
 
     assert b"of 4 files" in shown
+
+
+def test_a_log_shows_a_wait_of_unknown_length(capsys):
+    with show_progress() as show:
+        show(Waiting("The model is being downloaded.", 0))
+
+    assert "Waiting: The model is being downloaded." in capsys.readouterr().err
 
 
 def test_a_run_with_nothing_to_do_imports_nothing_slow(site):

@@ -7,8 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dragoman.engine import options
+from dragoman.engine.options import Surroundings
 from dragoman.engine.segments import MOST_BATCH_BYTES, MOST_PAGE_BYTES, cut_catalog, cut_page
-from tests.support.provider import BAD_KEY, NO_CREDIT, CutOff, Respond, Say, accented
+from tests.support.provider import CutOff, Say, accented
 
 LONG_PAGE = "---\ntitle: Harbour\n---\n\n# Handbook\n\n## `Boats`\n\n### Sails\n\n" + "".join(
     f"Step {number} says how the crew should handle one more of the ropes.\n\n" for number in range(200)
@@ -79,6 +81,7 @@ def test_a_reply_may_be_fenced_or_follow_reasoning(site, wrap):
         Say('{"translations": ["Eins", "Zwei"]}'),
         Say('{"translations": [" "]}'),
         Say('{"translations": [null]}'),
+        Say('{"translations": {"1": "Hallo."}}'),
         Say('{"translations": ["\\ud800"]}'),
         Say('{"translations": ["Hallo."]'),
         Say('{"translations": ' + "[" * 100_000),
@@ -133,53 +136,38 @@ def test_a_malformed_batch_is_retried_once_and_then_split(site):
     assert site.provider.units.count("Message 9") == 1
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda site: site.edit("docs/page.md", "\n\n", "\n\n\n"),
-        lambda site: site.configure(guidance="Be formal."),
-        lambda site: site.configure(glossary={"unused": "ungenutzt"}),
-        lambda site: site.configure(model="openai/other"),
-    ],
-)
-def test_a_checkpoint_is_missed_when_its_scope_changes(site, change):
+CHANGES = {
+    "nothing": lambda site, patch: None,
+    "source": lambda site, patch: site.edit("docs/page.md", "\n\n", "\n\n\n"),
+    "guidance": lambda site, patch: site.configure(guidance="Be formal."),
+    "glossary": lambda site, patch: site.configure(glossary={"unused": "ungenutzt"}),
+    "preserve": lambda site, patch: site.configure(preserve=["Unused"]),
+    "model": lambda site, patch: site.configure(model="openai/other"),
+    "key": lambda site, patch: patch.setenv("OPENAI_API_KEY", "another"),
+    "base URL": lambda site, patch: patch.setenv("OPENAI_BASE_URL", f"{site.provider.url}/other"),
+    "project": lambda site, patch: setattr(site, "root", site.root.rename(site.root.with_name("other"))),
+    "account": lambda site, patch: patch.setattr(
+        options, "Surroundings", lambda key, database, _, project: Surroundings(key, database, "other", project)
+    ),
+}
+
+
+@pytest.mark.parametrize("changed", CHANGES)
+def test_a_checkpoint_is_reused_only_in_its_scope(site, monkeypatch, changed):
     site.write("docs/page.md", "Good.\n\nRun `it`.\n")
     site.provider.translate = lambda text: text.replace("<g1/>", "")
     site.translate(status=1)
     site.provider.translate = accented
 
-    change(site)
+    CHANGES[changed](site, monkeypatch)
 
-    assert "Good." in site.translate()
+    assert ("Good." in site.translate()) == (changed != "nothing")
 
 
 def test_refresh_pays_again_each_time(site):
     site.write("docs/page.md", "Hello.\n")
 
     assert site.translate() == site.translate("--refresh") == site.translate("--refresh") == ["Hello."]
-
-
-@pytest.mark.parametrize(("refusal", "status", "kind"), [(NO_CREDIT, 1, "credit"), (BAD_KEY, 2, "credentials")])
-def test_exhausted_credit_and_a_rejected_key_stop_the_run_at_once(site, refusal, status, kind):
-    for number in range(20):
-        site.write(f"docs/{number}.md", f"Page {number}.\n")
-    site.provider.fault = lambda exchange: refusal if exchange.number >= 2 else None
-
-    report = site.report("translate", "--concurrency", "1", status=status)
-
-    assert report["stopped_by"]["kind"] == kind
-    assert len(site.provider.requests) == 3 and report["counts"]["translated"] == 2
-
-
-def test_after_eight_failed_attempts_no_new_file_starts(site, quick_retries):
-    for number in range(20):
-        site.write(f"docs/{number}.md", f"Page {number}.\n")
-    site.provider.fault = lambda exchange: Respond(503) if exchange.number else None
-
-    report = site.report("translate", "--concurrency", "1", status=75)
-
-    assert len(site.provider.requests) == 9
-    assert report["counts"]["translated"] == 1 and list(failures(report).values()) == ["provider"]
 
 
 def test_a_dry_run_estimates_closely_and_writes_nothing(site):

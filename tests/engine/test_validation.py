@@ -1,12 +1,15 @@
 """Validation commands and repair attempts."""
 
 import json
+import os
+import re
 import signal
+from pathlib import Path
 
 import pytest
 
 from tests.support.programs import eventually
-from tests.support.provider import accented
+from tests.support.provider import NO_CREDIT, accented
 
 SOURCE, TARGET = "docs/page.md", "out/de/page.md"
 NO_BAD_WORD = ["sh", "-c", '! grep -rh BAD out || { echo "Do not say that."; exit 1; }']
@@ -89,6 +92,63 @@ def test_a_change_made_during_validation_is_not_undone(site):
     site.translate(status=1)
 
     assert "Von Hand." in site.read(TARGET) and site.state(TARGET) == "unverified"
+
+
+def test_what_a_rewritten_candidate_displaced_is_saved(site):
+    site.translate()
+    site.write(TARGET, "Von Hand.\n")
+    site.write(SOURCE, "Hello.\n\nMore.\n")
+    site.configure(validation=["sh", "-c", 'echo Junk > "$L10N_TARGET_PATH"'])
+
+    site.translate(status=1)
+
+    assert Path(re.search(r"saved as (.*\.md)", site.printed)[1]).read_text() == "Von Hand.\n"
+
+
+@pytest.mark.parametrize("script", ['rm "$L10N_TARGET_PATH"', 'true > "$L10N_TARGET_PATH"; false', "rm -r out"])
+def test_a_command_that_deletes_the_candidate_loses_nothing(site, script):
+    site.translate()
+    site.write(TARGET, "Von Hand.\n")
+    site.write(SOURCE, "Hello.\n\nMore.\n")
+    site.configure(validation=["sh", "-c", script])
+    before = site.snapshot()
+
+    assert site.translate(status=1) == ["More."]
+
+    assert "deleted or emptied" in site.printed and site.snapshot() == before
+
+
+def test_a_flood_of_output_fills_no_disk_and_its_end_is_the_message(site):
+    site.configure(validation=["sh", "-c", "ulimit -f 8; yes | head -c 5000000 && echo The end. >&2; false"])
+
+    site.translate(status=1)
+
+    assert "The end." in site.provider.prompts[1] and len(site.provider.prompts[1]) < 5000
+
+
+def test_what_a_command_leaves_behind_is_killed_and_not_waited_for(site, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    site.configure(validation=["sh", "-c", f"exec 3> {pipe}; sleep 9999 &"])
+
+    site.translate()
+
+    os.set_blocking(reader, True)
+    assert os.read(reader, 1) == b"", "it ends once no process holds the other end"
+    os.close(reader)
+
+
+def test_a_repair_attempt_is_resumed_from_its_checkpoints_and_validated_again(site, tmp_path):
+    site.configure(validation=["sh", "-c", f"cat {TARGET} >> {tmp_path}/seen; ! grep BAD {TARGET}"])
+    site.write(SOURCE, f"Hello.\n\n{'Long. ' * 1100}End.\n")
+    site.provider.translate = lambda text: "Gut." if "rejected" in site.provider.requests[-1].prompt else "BAD"
+    site.provider.fault = lambda exchange: NO_CREDIT if exchange.number == 3 else None
+    site.translate("--concurrency", "1", status=1)
+    site.provider.fault = lambda exchange: None
+
+    assert len(site.translate()) == 1
+
+    assert (tmp_path / "seen").read_text().split() == ["BAD"] * 4 + ["Gut."] * 2
 
 
 def test_check_validates_what_a_person_changed(site):

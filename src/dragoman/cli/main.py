@@ -7,7 +7,7 @@ import sys
 import click
 
 from dragoman.cli import commands
-from dragoman.cli.terminal import complain
+from dragoman.cli.terminal import INTERRUPTED, complain
 from dragoman.errors import DragomanError, unexpected
 
 
@@ -27,6 +27,13 @@ class Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(module).command
         return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            complain("Interrupted.")
+            ctx.exit(INTERRUPTED)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,5 +1,6 @@
 """Live progress, on standard error: a bar in a terminal, and a line now and then in a log."""
 
+import math
 import sys
 import time
 from collections.abc import Iterator
@@ -24,9 +25,11 @@ class _Tally:
             self.share = event.share
         elif isinstance(event, Spent):
             self._tokens += event.usage.input_tokens + event.usage.output_tokens
+            if self._wait_ends == math.inf:
+                self._wait_ends = 0
         elif isinstance(event, Finished):
             self._finished += 1
-        elif (ends := time.monotonic() + event.seconds) > self._wait_ends:
+        elif (ends := time.monotonic() + (event.seconds or math.inf)) > self._wait_ends:
             self._reason, self._wait_ends = event.reason, ends
 
     def __str__(self) -> str:
@@ -34,7 +37,8 @@ class _Tally:
             f"{self.share:.0%}, {min(self._finished, self._files):,} of {self._files:,} files, {self._tokens:,} tokens"
         )
         wait = self._wait_ends - time.monotonic()
-        return printable(f"{done}. Waiting {max(wait, 1):.0f} s: {self._reason}" if wait > 0 else done)
+        how_long = "" if wait == math.inf else f" {max(wait, 1):.0f} s"
+        return printable(f"{done}. Waiting{how_long}: {self._reason}" if wait > 0 else done)
 
 
 @contextmanager

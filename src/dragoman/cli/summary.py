@@ -1,14 +1,16 @@
 """How a run ended, for a person and for a program."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict
 from decimal import Decimal
 
 from dragoman.cli.terminal import complain, say
 from dragoman.engine.events import Outcome, Report, Result
-from dragoman.errors import DragomanError, Failure, FailureKind
+from dragoman.errors import RUN_WIDE, DragomanError, Failure, FailureKind
 
 TRY_AGAIN_LATER = 75
+_NAMES_SHOWN = 5
 
 
 def exit_status(report: Report) -> int:
@@ -28,7 +30,7 @@ def print_summary(report: Report, *, estimated: bool = False) -> None:
             say(f"{'Would remove' if estimated else 'Removed'} {outcome.target}: its source is gone.")
         for note in outcome.notes:
             say(f"Note on {outcome.target}: {note}")
-        if outcome.failure and outcome.failure is not report.stopped_by:
+        if outcome.failure and outcome.failure.kind not in RUN_WIDE:
             complain(f"Failed ({outcome.locale}, {outcome.failure.kind.replace('_', ' ')}) {outcome.failure}")
     say(_files(report, estimated=estimated))
     if (usage := report.total_usage).input_tokens:
@@ -39,6 +41,8 @@ def print_summary(report: Report, *, estimated: bool = False) -> None:
         )
     elif usage.requests:
         say(f"No tokens were counted, in {counted(usage.requests, 'request')}. Cost: {_dollars(report.cost)}.")
+    if cut_short := [each.target for each in report.failed if each.failure and each.failure.kind in RUN_WIDE]:
+        complain(f"Not finished: {some_of(cut_short)}.")
     if report.stopped_by:
         complain(f"Stopped: {report.stopped_by}")
 
@@ -57,6 +61,11 @@ def summary_json(report: Report) -> dict[str, object]:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def some_of(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
+    return ", ".join(names[:_NAMES_SHOWN]) + more
 
 
 def _files(report: Report, *, estimated: bool) -> str:

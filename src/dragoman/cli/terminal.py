@@ -5,6 +5,9 @@ import re
 
 import click
 
+INTERRUPTED = 130
+"""The exit status after Ctrl-C."""
+
 # Control characters but tab and line feed, the marks that reorder a line, and bytes that were no text.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

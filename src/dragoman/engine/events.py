@@ -56,6 +56,7 @@ class Waiting:
 
     reason: str
     seconds: float
+    """0 if that is not known: until the next reply."""
 
 
 @dataclass(frozen=True)

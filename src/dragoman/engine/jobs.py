@@ -1,7 +1,8 @@
 """One attempt to get an item's needs translated: what is done so far, and how it ended."""
 
+import asyncio
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from dragoman.config.model import Item
@@ -26,10 +27,11 @@ class Job:
     complaint: str | None = None
     """Why the whole document was rejected, in a repair attempt."""
     repairs: int = 0
-    on_translated: Callable[[Mapping[str, str], int], None] = lambda translations, size: None
-    """Gets new translations by their `key`, and the size of their sources."""
+    on_translated: Callable[[Sequence[int]], None] = lambda numbers: None
     done: dict[int, str] = field(default_factory=dict)
     started: bool = False
+    """Whether a request of its own has gone out."""
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
     error: DragomanError | None = None
     rejected: tuple[str, str] | None = None
     """The unit that failed, and the last reply to it."""
@@ -70,6 +72,34 @@ class Job:
     def record(self, number: int, translation: str) -> None:
         self.done[number] = translation
         self._latest.append(translation)
+
+    def reuse(self, number: int, translation: str | None) -> bool:
+        """Record a translation from a checkpoint or from another file, if it passes here too."""
+        if translation is None:
+            return False
+        try:
+            self.record(number, self.check(number, translation))
+        except Rejected:
+            return False
+        return True
+
+    def advance(self, recorded: Sequence[int]) -> None:
+        if recorded:
+            self.on_translated(recorded)
+        if len(self.done) == len(self.wanted):
+            self.end()
+
+    def end(self, error: DragomanError | None = None) -> None:
+        """Only the first ending counts."""
+        if not self.ended.is_set():
+            self.error = error
+            self.ended.set()
+
+    async def result(self) -> dict[int, str]:
+        await self.ended.wait()
+        if self.error:
+            raise self.error
+        return self.done
 
     def failure(self, number: int, rejection: Rejected, sends: int) -> Failure:
         unit = self.plan.needs[number].unit

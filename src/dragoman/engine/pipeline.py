@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
+from dragoman.config.model import Item
 from dragoman.engine.delivery import Delivery, Invalid
 from dragoman.engine.events import Finished, Outcome, Result
 from dragoman.engine.inspection import Inspection, Inspector
@@ -16,9 +17,10 @@ from dragoman.engine.provenance import readable, unverified
 from dragoman.engine.scan import Task
 from dragoman.engine.sources import blaming
 from dragoman.engine.translator import Submitted, Translator
-from dragoman.engine.worktree import Changes, Worktree
+from dragoman.engine.worktree import Changes
 from dragoman.errors import Failure, FailureKind
 from dragoman.formats.model import Rejected, Unspliceable
+from dragoman.formats.registry import is_page
 
 MOST_REPAIRS = 2
 
@@ -31,7 +33,6 @@ class Tools:
     inspector: Inspector
     translator: Translator
     delivery: Delivery
-    worktree: Worktree
     parser: Executor
 
 
@@ -73,14 +74,14 @@ class Pipeline:
         translations: dict[int, str] = {}
         while True:
             if self._attempts:
-                translations |= await self._outcome_of(self._attempts[-1])
+                translations |= await self._attempts[-1].job.result()
             try:
                 changes = await self._write(plan, translations)
                 break
             except Rejected as rejection:
                 await self._repair(plan, rejection)
         if not self._tools.options.keep_checkpoints:
-            self._discard(self._attempts)
+            self._tools.translator.discard(self._attempts)
         notes = [*plan.notes, *plan.problems]
         if not (changes or notes):
             return None
@@ -107,12 +108,6 @@ class Pipeline:
         translator = self._tools.translator
         self._attempts.append(await translator.submit(job, self._found.source_digest, upcoming, self._advance_by))
 
-    async def _outcome_of(self, attempt: Submitted) -> dict[int, str]:
-        await attempt.ended.wait()
-        if attempt.job.error:
-            raise attempt.job.error
-        return attempt.job.done
-
     async def _write(self, plan: Plan, translations: dict[int, str]) -> Changes:
         found, tools = self._found, self._tools
         with blaming(self.task.item.target):
@@ -122,8 +117,7 @@ class Pipeline:
             return {}
         if assembled.data != found.output and not plan.needs:
             tools.inspector.require_translatable(found, plan)
-        async with tools.delivery.turn:
-            return await tools.delivery.deliver(found, assembled.data, lock)
+        return await tools.delivery.deliver(found, assembled.data, lock)
 
     def _only_people_changed(self, lock: Lock) -> bool:
         """A reviewer's edit alone is no reason to rewrite a lockfile, and so none for a pull request."""
@@ -141,26 +135,27 @@ class Pipeline:
             await self._submit(Job(self.task.item, plan, wanted, str(rejection), repairs=len(self._attempts)))
             return
         # The first attempt gets one more chance, since the fault may have been the validator's.
-        self._discard(self._attempts if self._attempts and self._attempts[0].resumed else self._attempts[1:])
-        item, repairs = self.task.item, " after two repair attempts" if wanted else ""
-        if isinstance(rejection, Invalid):
-            cause = f"The validation command rejected the translation{repairs}: {rejection}"
-            next_step = "Check the command, or add guidance on this fault to L10N.md, and run again."
-            raise Failure(FailureKind.VALIDATION_COMMAND, cause, next_step, path=item.target)
-        line = plan.needs[culprit].unit.line if culprit in plan.needs and culprit is not None else None
-        cause = f"The translation does not have its source's structure{repairs}. {rejection}"
-        next_step = "Run again, try another model, or simplify the passage."
-        raise Failure(FailureKind.MARKDOWN_STRUCTURE, cause, next_step, path=item.source, line=line)
-
-    def _discard(self, attempts: Sequence[Submitted]) -> None:
-        for attempt in attempts:
-            self._tools.translator.discard(attempt.scope)
+        replayed = self._attempts and self._attempts[0].resumed
+        self._tools.translator.discard(self._attempts if replayed else self._attempts[1:])
+        line = plan.needs[culprit].unit.line if culprit is not None and wanted else None
+        raise _failure(self.task.item, rejection, line, repaired=bool(wanted))
 
     async def _leave_unverified(self) -> Finished:
         """The lockfile says so from now on, lest a later commit make the translation look like a person's."""
         item, changes = self.task.item, {}
         lock = unverified(item).encode()
         if self._found.lock_data != lock and self._found.output:
-            async with self._tools.delivery.turn:
-                changes = self._tools.worktree.record(item.target, lock)
+            changes = await self._tools.delivery.record(item.target, lock)
         return Finished(self._outcome(Result.KEPT, [UNVERIFIED]), changes)
+
+
+def _failure(item: Item, rejection: Rejected, line: int | None, *, repaired: bool) -> Failure:
+    after = " after two repair attempts" if repaired else ""
+    if isinstance(rejection, Invalid):
+        cause = f"The validation command rejected the translation{after}: {rejection}"
+        next_step = "Check the command, or add guidance on this fault to L10N.md, and run again."
+        return Failure(FailureKind.VALIDATION_COMMAND, cause, next_step, path=item.target)
+    cause = f"The translation does not have its source's structure{after}. {rejection}"
+    next_step = "Run again, try another model, or simplify the passage."
+    kind = FailureKind.MARKDOWN_STRUCTURE if is_page(item) else FailureKind.CATALOG
+    return Failure(kind, cause, next_step, path=item.source, line=line)

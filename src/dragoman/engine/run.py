@@ -5,7 +5,7 @@ import errno
 from collections import deque
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 
 from filelock import FileLock, Timeout
@@ -20,12 +20,12 @@ from dragoman.engine.scan import Scan, check_models, scan
 from dragoman.engine.translator import Translator
 from dragoman.engine.validation import run_command
 from dragoman.engine.worktree import Worktree
-from dragoman.errors import ConfigError, DragomanError, Failure, FailureKind, unexpected
+from dragoman.errors import RUN_WIDE, ConfigError, DragomanError, Failure, FailureKind, unexpected
 
 _MOST_OPEN_ITEMS = 256
 _ITEMS_AHEAD = 16
 _BYTES_AHEAD = 500_000
-_RUN_WIDE = (FailureKind.PROVIDER, FailureKind.CREDIT, FailureKind.CREDENTIALS)
+_POLL_SECONDS = 0.25
 
 
 async def translate(project: Project, options: Options, surroundings: Surroundings, listener: Listener) -> Report:
@@ -52,12 +52,11 @@ async def carry_out(work: Scan, surroundings: Surroundings, listener: Listener) 
         # One thread parses and splices, so that replies and heartbeats never wait for a large file.
         thread = ThreadPoolExecutor(1, "dragoman-parser")
         exits.callback(thread.shutdown, wait=False, cancel_futures=True)
-
         delivery = Delivery(worktree, surroundings.run_command or run_command)
-        tools = Tools(work.options, Inspector(work, worktree), translator, delivery, worktree, thread)
+        tools = Tools(work.options, Inspector(work, worktree), translator, delivery, thread)
         try:
             async with exits:
-                await _Run(work, tools, emit).run()
+                await _Run(work, tools, worktree, emit).run()
         except DragomanError as error:
             translator.stop(error)
     if isinstance(translator.stopped_by, ConfigError):
@@ -80,8 +79,8 @@ async def _exclusively(worktree: Worktree, emit: Listener) -> AsyncIterator[None
             lock.acquire(blocking=False)
             break
         except Timeout:
-            emit(Waiting("another run is working in this folder", 0.25))
-            await asyncio.sleep(0.25)
+            emit(Waiting("Another run is working in this folder.", _POLL_SECONDS))
+            await asyncio.sleep(_POLL_SECONDS)
     try:
         yield
     finally:
@@ -89,27 +88,28 @@ async def _exclusively(worktree: Worktree, emit: Listener) -> AsyncIterator[None
 
 
 class _Run:
-    def __init__(self, work: Scan, tools: Tools, emit: Listener) -> None:
-        self.work, self.tools, self.emit = work, tools, emit
+    def __init__(self, work: Scan, tools: Tools, worktree: Worktree, emit: Listener) -> None:
+        self._work, self._tools, self._worktree, self._emit = work, tools, worktree, emit
+        self._places = asyncio.Semaphore(_MOST_OPEN_ITEMS)
         self._total, self._done = sum(task.weight for task in work.tasks), 0.0
 
     async def run(self) -> None:
-        translator = self.tools.translator
+        translator = self._tools.translator
         opened = wanted = 0
-        places = asyncio.Semaphore(_MOST_OPEN_ITEMS)
         async with asyncio.TaskGroup() as group:
             for pipeline in self._read_ahead():
-                await places.acquire()
+                await self._places.acquire()
                 await translator.room()
                 if translator.stopped_by:
                     break
                 opened += pipeline.task.weight
-                with self._reporting(pipeline):
+                try:
                     wanted += await pipeline.inspected()
                     await pipeline.begin(upcoming=(self._total - opened) * wanted / opened)
-                    group.create_task(self._finish(pipeline, places))
-                    continue
-                places.release()
+                except Exception as error:
+                    self._close(pipeline, self._failed(pipeline, error))
+                else:
+                    group.create_task(self._finish(pipeline))
             translator.wind_up()
         await translator.drain()
         if not translator.stopped_by:
@@ -118,56 +118,61 @@ class _Run:
     def _read_ahead(self) -> Iterator[Pipeline]:
         """A pipeline starts to inspect its item when it is made, so the next few are ready when their turn comes."""
         ahead: deque[Pipeline] = deque()
-        for task in self.work.tasks:
-            ahead.append(Pipeline(task, self.tools, self._advance))
+        for task in self._work.tasks:
+            ahead.append(Pipeline(task, self._tools, self._advance))
             while len(ahead) > _ITEMS_AHEAD or sum(pipeline.task.size for pipeline in ahead) > _BYTES_AHEAD:
                 yield ahead.popleft()
         yield from ahead
 
-    async def _finish(self, pipeline: Pipeline, places: asyncio.Semaphore) -> None:
-        with self._reporting(pipeline):
-            if finished := await pipeline.finish():
-                self.emit(finished)
+    async def _finish(self, pipeline: Pipeline) -> None:
+        try:
+            finished = await pipeline.finish()
+        except Exception as error:
+            finished = self._failed(pipeline, error)
+        self._close(pipeline, finished)
+
+    def _close(self, pipeline: Pipeline, finished: Finished | None) -> None:
         pipeline.advance_to_end()
-        places.release()
+        if finished:
+            self._emit(finished)
+        self._places.release()
 
     def _advance(self, size: float) -> None:
         self._done += size
-        self.emit(Advanced(min(self._done / self._total, 1)))
+        self._emit(Advanced(min(self._done / self._total, 1)))
 
-    @contextmanager
-    def _reporting(self, pipeline: Pipeline) -> Iterator[None]:
-        """Whatever goes wrong with one item costs no other its result."""
-        try:
-            yield
-        except Exception as error:
-            pipeline.advance_to_end()
-            failure = self._failure_of(pipeline.task.item.target, error)
-            if failure and (pipeline.started or failure.kind not in _RUN_WIDE):
-                item = pipeline.task.item
-                outcome = Outcome(item.source, item.target, item.locale, Result.FAILED, failure)
-                self.emit(Finished(outcome, pairs=pipeline.rejected))
+    def _failed(self, pipeline: Pipeline, error: Exception) -> Finished | None:
+        """Whatever goes wrong with one item costs no other its result. One that never began has not failed."""
+        item = pipeline.task.item
+        failure = self._failure_of(item.target, error)
+        if not failure or (failure.kind in RUN_WIDE and not pipeline.started):
+            return None
+        return Finished(Outcome(item.source, item.target, item.locale, Result.FAILED, failure), pairs=pipeline.rejected)
 
     def _failure_of(self, target: str, error: Exception) -> Failure | None:
-        """`None` for what is the whole run's trouble and not the item's."""
-        if isinstance(error, OSError):
-            cause = f"Cannot write {target}: {error.strerror}."
-            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EROFS):
-                return Failure(FailureKind.UNKNOWN, cause, "Make it writable and run again.", path=target)
-            error = DragomanError(cause, "Make room on the disk and run again. Finished work is kept.")
-        if not isinstance(error, DragomanError):
-            error = unexpected(error)
-        if not isinstance(error, Failure) or error.kind in _RUN_WIDE:
-            self.tools.translator.stop(error)
-            return error if isinstance(error, Failure) else None
-        error.path = error.path or target
-        return error
+        """`None` for what is only the whole run's trouble, which stops it."""
+        explained = _explained(target, error)
+        if not isinstance(explained, Failure) or explained.kind in RUN_WIDE:
+            self._tools.translator.stop(explained)
+        if not isinstance(explained, Failure):
+            return None
+        place = explained.path or target
+        return Failure(explained.kind, explained.cause, explained.next_step, path=place, line=explained.line)
 
     def _clear_orphans(self) -> None:
-        for outcome, output in self.tools.inspector.deserted():
+        for outcome, output in self._tools.inspector.deserted():
             try:
-                changes = self.tools.worktree.remove(outcome.target, output) if outcome.result is Result.REMOVED else {}
-                self.emit(Finished(outcome, changes))
+                changes = self._worktree.remove(outcome.target, output) if outcome.result is Result.REMOVED else {}
+                self._emit(Finished(outcome, changes))
             except (Failure, OSError) as error:
                 if failure := self._failure_of(outcome.target, error):
-                    self.emit(Finished(replace(outcome, result=Result.FAILED, failure=failure)))
+                    self._emit(Finished(replace(outcome, result=Result.FAILED, failure=failure)))
+
+
+def _explained(target: str, error: Exception) -> DragomanError:
+    if not isinstance(error, OSError):
+        return error if isinstance(error, DragomanError) else unexpected(error)
+    cause = f"Cannot write {target}: {error.strerror}."
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS):
+        return DragomanError(cause, "Make room on the disk and run again. Finished work is kept.")
+    return Failure(FailureKind.UNKNOWN, cause, "Make it writable and run again.")

@@ -4,7 +4,6 @@ import asyncio
 import heapq
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 from math import ceil
@@ -15,7 +14,7 @@ from dragoman.engine.replies import translations_in
 from dragoman.engine.segments import segment_size
 from dragoman.errors import DragomanError, unexpected
 from dragoman.formats.model import Rejected
-from dragoman.providers.model import Reply, Usage
+from dragoman.providers.model import Reply, Request, Usage
 
 if TYPE_CHECKING:
     from dragoman.providers.client import Client
@@ -41,6 +40,10 @@ class _Queued:
     size: float = field(compare=False)
 
 
+class _Withdrawn(Exception):
+    """A segment's job ended while the segment waited for its turn."""
+
+
 class Scheduler:
     def __init__(
         self,
@@ -57,12 +60,13 @@ class Scheduler:
         # Half the slots wait until there is a choice of segments, or until it is clear that there will be none.
         self._slots = ceil(concurrency / 2)
         self._sending: set[asyncio.Task[None]] = set()
-        self._endings: dict[Job, asyncio.Event] = {}
         self._takers: dict[str, list[tuple[Job, int]]] = {}
         """By key, everyone who waits for a unit that is queued or under way. The first one sends it."""
         self._answers: OrderedDict[str, str] = OrderedDict()
         self._work_left = 0
         self._room = asyncio.Event()
+        self._stopped_by: DragomanError | None = None
+        self._stops_started_jobs = False
 
     async def room(self) -> None:
         """Wait until the queue is short enough for another file to be opened."""
@@ -70,13 +74,10 @@ class Scheduler:
             self._room.clear()
             await self._room.wait()
 
-    def submit(self, job: Job, upcoming: float = 0) -> asyncio.Event:
-        """`upcoming` guesses the bytes that later jobs will bring. The event is set when this one has ended."""
-        ended = self._endings[job] = asyncio.Event()
+    def submit(self, job: Job, upcoming: float = 0) -> None:
+        """`upcoming` guesses the bytes that later jobs will bring."""
         self._enlist(job, [number for number in job.wanted if number not in job.done], upcoming)
-        self._settle(job)
         self._pump()
-        return ended
 
     def wind_up(self) -> None:
         """No more files will come. Until now they went in order, so that they finished steadily."""
@@ -87,11 +88,10 @@ class Scheduler:
         self._slots = self.concurrency
         self._pump()
 
-    def abandon(self, error: DragomanError, *, started_too: bool) -> None:
-        for job in list(self._endings):
-            if started_too or not job.started:
-                self._end(job, error)
-        self._pump()
+    def stop(self, error: DragomanError, *, started_too: bool) -> None:
+        """A job ends with `error` when it would next send, so one whose last requests are under way still finishes."""
+        if not self._stops_started_jobs:
+            self._stopped_by, self._stops_started_jobs = error, started_too
 
     async def drain(self) -> None:
         """Let the requests under way finish: they are paid for."""
@@ -106,18 +106,17 @@ class Scheduler:
         await self.client.close()
 
     def _enlist(self, job: Job, numbers: Iterable[int], upcoming: float = 0) -> None:
-        own, remembered = [], {}
+        own, remembered = [], []
         for number in numbers:
             key = job.key(number)
-            with suppress(KeyError, Rejected):
-                job.record(number, job.check(number, self._answers[key]))
-                remembered[number] = key
+            if job.reuse(number, self._answers.get(key)):
+                remembered.append(number)
                 continue
             takers = self._takers.setdefault(key, [])
             takers.append((job, number))
             if len(takers) == 1:
                 own.append(number)
-        self._report(job, remembered)
+        job.advance(remembered)
         size = sum(map(job.size, own))
         parts = list(job.cut(own, segment_size(size + upcoming, self._work_left, self.concurrency)))
         self._work_left += size
@@ -135,10 +134,9 @@ class Scheduler:
             self._slots = self.concurrency
         while self._queue and len(self._sending) < self._slots:
             segment = heapq.heappop(self._queue).segment
-            if segment.job.error:
-                self._hand_over(segment.job, segment.numbers)
+            if not self._may_send(segment.job):
+                self._hand_over(segment)
                 continue
-            segment.job.started = True
             task = asyncio.create_task(self._send(segment))
             self._sending.add(task)
             task.add_done_callback(self._sent)
@@ -149,19 +147,31 @@ class Scheduler:
         if not task.cancelled():
             self._pump()
 
+    def _may_send(self, job: Job) -> bool:
+        if self._stopped_by and (self._stops_started_jobs or not job.started):
+            job.end(self._stopped_by)
+        return not job.error
+
     async def _send(self, segment: Segment) -> None:
         job = segment.job
+
+        def build() -> Request:
+            if not self._may_send(job):
+                raise _Withdrawn
+            job.started = True
+            return job.request(segment.numbers, segment.complaint, segment.sends)
+
         try:
-            reply = await self.client.complete(lambda: job.request(segment.numbers, segment.complaint, segment.sends))
+            reply = await self.client.complete(build)
             self._on_usage(reply.usage)
             self._receive(segment, reply)
-            return
-        except DragomanError as error:
-            self._end(job, error)
-            self._on_stop(error)
+        except _Withdrawn:
+            self._hand_over(segment)
         except Exception as error:
-            self._end(job, unexpected(error))
-        self._hand_over(job, segment.numbers)
+            job.end(error if isinstance(error, DragomanError) else unexpected(error))
+            if isinstance(error, DragomanError):
+                self._on_stop(error)
+            self._hand_over(segment)
 
     def _receive(self, segment: Segment, reply: Reply) -> None:
         job, numbers = segment.job, segment.numbers
@@ -190,52 +200,35 @@ class Scheduler:
             return
         for taker, theirs in self._release(job, number):
             taker.rejected = taker.rejected or (taker.plan.needs[theirs].unit.text, reply)
-            self._end(taker, taker.failure(theirs, rejection, sends))
+            taker.end(taker.failure(theirs, rejection, sends))
 
     def _deliver(self, sender: Job, accepted: dict[int, str]) -> None:
-        received: defaultdict[Job, dict[int, str]] = defaultdict(dict)
+        received: defaultdict[Job, list[int]] = defaultdict(list)
         for number, translation in accepted.items():
-            key = sender.key(number)
-            self._answers[key] = translation
-            for job, theirs in self._release(sender, number):
-                try:
-                    job.record(
-                        theirs, translation if (job, theirs) == (sender, number) else job.check(theirs, translation)
-                    )
-                    received[job][theirs] = key
-                except Rejected:
-                    self._enlist(job, [theirs])
+            self._answers[sender.key(number)] = translation
+            for taker, theirs in self._release(sender, number):
+                if (taker, theirs) == (sender, number):
+                    taker.record(theirs, translation)
+                elif not taker.reuse(theirs, translation):
+                    self._enlist(taker, [theirs])
+                    continue
+                received[taker].append(theirs)
         while len(self._answers) > _ANSWERS_REMEMBERED:
             self._answers.popitem(last=False)
-        for job, keys in received.items():
-            self._report(job, keys)
-            self._settle(job)
+        for taker, numbers in received.items():
+            taker.advance(numbers)
 
     def _release(self, job: Job, number: int) -> list[tuple[Job, int]]:
         takers = self._takers.pop(job.key(number), [])
         self._work_left -= job.size(number) if takers else 0
         return takers
 
-    def _hand_over(self, job: Job, numbers: Sequence[int]) -> None:
+    def _hand_over(self, segment: Segment) -> None:
         """A job that failed sends nothing more, so those that waited for its units send them themselves."""
         waiting: defaultdict[Job, list[int]] = defaultdict(list)
-        for number in numbers:
-            for taker, theirs in self._release(job, number):
+        for number in segment.numbers:
+            for taker, theirs in self._release(segment.job, number):
                 if not taker.error:
                     waiting[taker].append(theirs)
-        for taker, theirs_all in waiting.items():
-            self._enlist(taker, theirs_all)
-            self._settle(taker)
-
-    def _report(self, job: Job, keys: dict[int, str]) -> None:
-        if keys:
-            job.on_translated({key: job.done[number] for number, key in keys.items()}, sum(map(job.size, keys)))
-
-    def _settle(self, job: Job) -> None:
-        if len(job.done) == len(job.wanted):
-            self._end(job, None)
-
-    def _end(self, job: Job, error: DragomanError | None) -> None:
-        if ended := self._endings.pop(job, None):
-            job.error = error
-            ended.set()
+        for taker, numbers in waiting.items():
+            self._enlist(taker, numbers)

@@ -1,8 +1,8 @@
 """Getting translations for a run: the schedulers of its models, and the checkpoints that save their work."""
 
 import asyncio
-from collections.abc import Callable, Mapping
-from contextlib import AsyncExitStack, suppress
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,6 @@ from dragoman.engine.options import Options, Surroundings
 from dragoman.engine.scan import model_of
 from dragoman.engine.scheduler import Scheduler
 from dragoman.errors import ConfigError, DragomanError, Failure, FailureKind
-from dragoman.formats.model import Rejected
 
 if TYPE_CHECKING:
     from dragoman.store.checkpoints import Checkpoints
@@ -27,7 +26,6 @@ class Submitted:
     scope: str
     """Of its checkpoints."""
     resumed: bool
-    ended: asyncio.Event
 
 
 class Translator:
@@ -42,44 +40,38 @@ class Translator:
     async def submit(self, job: Job, source_digest: str, upcoming: float, advance: Callable[[int], None]) -> Submitted:
         """`advance` hears how many bytes of source were just translated."""
         scheduler, checkpoints = await self._open(model_of(job.item, self._options))
-        options, surroundings = self._options, self._surroundings
-        scope = digest(
-            *(surroundings.account, surroundings.project, job.item.source, job.item.target, source_digest),
-            *(scheduler.client.identity, job.context, f"{options.refresh or options.force} {job.repairs}"),
-            length=64,
-        )
-        saved = await checkpoints.load(scope)
-        for number in job.wanted if saved else ():
-            with suppress(KeyError, Rejected):
-                job.record(number, job.check(number, saved[job.key(number)]))
+        scope = self._scope(job, source_digest, scheduler.client.identity)
+        if saved := await checkpoints.load(scope):
+            for number in job.wanted:
+                job.reuse(number, saved.get(job.key(number)))
         resumed = bool(job.done)
         advance(sum(map(job.size, job.done)))
 
-        def on_translated(translations: Mapping[str, str], size: int) -> None:
-            advance(size)
+        def on_translated(numbers: Sequence[int]) -> None:
+            advance(sum(map(job.size, numbers)))
             try:
-                checkpoints.save(scope, translations)
+                checkpoints.save(scope, {job.key(number): job.done[number] for number in numbers})
             except DragomanError as error:
                 self.stop(error)
 
         job.on_translated = on_translated
         if self.stopped_by and len(job.done) < len(job.wanted):
             raise self.stopped_by
-        return Submitted(job, scope, resumed, scheduler.submit(job, upcoming))
+        scheduler.submit(job, upcoming)
+        return Submitted(job, scope, resumed)
 
-    def discard(self, scope: str) -> None:
-        try:
-            if self._checkpoints:
-                self._checkpoints.discard(scope)
-        except DragomanError as error:
-            self.stop(error)
+    def discard(self, attempts: Sequence[Submitted]) -> None:
+        """Forget their checkpoints."""
+        if self._checkpoints:
+            for attempt in attempts:
+                self._checkpoints.discard(attempt.scope)
 
     def stop(self, error: DragomanError) -> None:
-        """Start no new files. After an outage those under way may still finish; after anything else none can."""
-        if self.stopped_by is None or (is_outage(self.stopped_by) and not is_outage(error)):
+        """Start no new files. After an outage those under way go on; after anything else no request is sent."""
+        if self.stopped_by is None or (_is_outage(self.stopped_by) and not _is_outage(error)):
             self.stopped_by = error
         for scheduler in self._schedulers.values():
-            scheduler.abandon(error, started_too=not is_outage(error))
+            scheduler.stop(error, started_too=not _is_outage(error))
 
     async def room(self) -> None:
         for scheduler in list(self._schedulers.values()):
@@ -93,6 +85,12 @@ class Translator:
     async def drain(self) -> None:
         for scheduler in self._schedulers.values():
             await scheduler.drain()
+
+    def _scope(self, job: Job, source_digest: str, identity: str) -> str:
+        place, redoing = self._surroundings, self._options.refresh or self._options.force
+        document = job.item.source, job.item.target, source_digest
+        parts = place.account, place.project, *document, identity, job.context, f"{redoing} {job.repairs}"
+        return place.scope_prefix + digest(*parts, length=64)
 
     async def _open(self, model: str) -> tuple[Scheduler, "Checkpoints"]:
         from dragoman.providers.client import connect
@@ -126,5 +124,5 @@ def _look_up_price_soon(model: str) -> asyncio.TimerHandle:
     return loop.call_later(_PRICE_DELAY_SECONDS, loop.run_in_executor, None, warm, model)
 
 
-def is_outage(error: DragomanError) -> bool:
+def _is_outage(error: DragomanError) -> bool:
     return isinstance(error, Failure) and error.kind is FailureKind.PROVIDER

@@ -3,9 +3,8 @@
 import asyncio
 import os
 import signal
-import tempfile
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from dragoman.errors import ConfigError, Failure, FailureKind
 
 _DEFAULT_SECONDS = 300
 _MESSAGE_BYTES = 2000
+_LAST_WORDS_SECONDS = 0.5
 _ALLOWED = (
     *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "TMPDIR", "TEMP", "TMP", "TZ", "TERM", "CI"),
     *("LANG", "LANGUAGE", "LC_*", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
@@ -41,37 +41,59 @@ def command_for(root: Path, item: Item, validation: Validation) -> Command:
     return Command(validation.command, root / validation.folder, allowed_environment(os.environ) | variables, root)
 
 
+class _Watcher(asyncio.SubprocessProtocol):
+    """Keeps only the end of what a command prints. Unlike `Process.wait`, it hears of an exit while a pipe is open."""
+
+    def __init__(self) -> None:
+        self.tail = b""
+        self.exited, self.silent = asyncio.Event(), asyncio.Event()
+
+    def pipe_data_received(self, fd: int, data: bytes) -> None:
+        self.tail = (self.tail + data)[-_MESSAGE_BYTES:]
+
+    def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
+        self.silent.set()
+
+    def process_exited(self) -> None:
+        self.exited.set()
+
+
 async def run_command(command: Command) -> str | None:
     """Returns `None` if the command accepts, or else the end of what it printed."""
     seconds = _time_limit()
-    # A file, unlike a pipe, is not held open by a process that the command leaves behind.
-    with tempfile.TemporaryFile() as printed:
+    process, watcher = await _start(command)
+    with closing(process):
         try:
-            process = await asyncio.create_subprocess_exec(
-                *command.arguments,
-                cwd=command.folder,
-                env=command.environment,
-                stdin=asyncio.subprocess.DEVNULL,
-                stdout=printed,
-                stderr=printed,
-                start_new_session=True,
-            )
-        except OSError as error:
-            cause = f"Cannot run the validation command {command.arguments[0]}: {error.strerror}."
-            raise Failure(FailureKind.VALIDATION_COMMAND, cause, "Check `validation` in L10N.md.") from error
-        try:
-            status = await asyncio.wait_for(process.wait(), seconds)
+            await asyncio.wait_for(watcher.exited.wait(), seconds)
         except TimeoutError:
             cause = f"The validation command did not finish in {seconds:g} seconds."
             next_step = "Make it quicker, or raise DRAGOMAN_VALIDATION_TIMEOUT."
             raise Failure(FailureKind.VALIDATION_COMMAND, cause, next_step) from None
         finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
-            await process.wait()
-        printed.seek(max(printed.seek(0, os.SEEK_END) - _MESSAGE_BYTES, 0))
-        message = printed.read().decode(errors="replace").strip()
-    return (message or f"It exited with status {status} and printed nothing.") if status else None
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.get_pid(), signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
+            await watcher.exited.wait()
+        if not (status := process.get_returncode()):
+            return None
+        with suppress(TimeoutError):  # A daemon that the command started may hold the pipe open.
+            await asyncio.wait_for(watcher.silent.wait(), _LAST_WORDS_SECONDS)
+    return watcher.tail.decode(errors="replace").strip() or f"It exited with status {status} and printed nothing."
+
+
+async def _start(command: Command) -> tuple[asyncio.SubprocessTransport, _Watcher]:
+    try:
+        return await asyncio.get_running_loop().subprocess_exec(
+            _Watcher,
+            *command.arguments,
+            cwd=command.folder,
+            env=command.environment,
+            stdin=asyncio.subprocess.DEVNULL,
+            stderr=asyncio.subprocess.STDOUT,
+            start_new_session=True,
+        )
+    except OSError as error:
+        cause = f"Cannot run the validation command {command.arguments[0]}: {error.strerror}."
+        raise Failure(FailureKind.VALIDATION_COMMAND, cause, "Check `validation` in L10N.md.") from error
 
 
 def _time_limit() -> float:

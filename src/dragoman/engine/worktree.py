@@ -44,11 +44,11 @@ class Worktree:
                 if pending.lock is None:
                     self._replace(pending.target, pending.previous)
                 else:
-                    self._replace(lock_path(pending.target), pending.lock)
+                    self.record(pending.target, pending.lock)
         if (self.root / journal.PATH).exists():
             self._replace(journal.PATH, None)
 
-    def require_unchanged(self, path: str, expected: bytes | None) -> None:
+    def _require_unchanged(self, path: str, expected: bytes | None) -> None:
         if files.read(self.root, path, limit=None) != expected:
             cause = "Someone changed the file while Dragoman was working on it, so it was left alone."
             raise Failure(FailureKind.CONFLICT, cause, "Run again.", path=path)
@@ -56,7 +56,7 @@ class Worktree:
     @contextmanager
     def trial(self, target: str, before: bytes | None, candidate: bytes) -> Iterator[None]:
         """Let a candidate stand at its real path. Unless `install` keeps it meanwhile, what was there comes back."""
-        self.require_unchanged(target, before)
+        self._require_unchanged(target, before)
         if candidate != before:
             self._replace(journal.PATH, Pending(target, file_digest(candidate), previous=before).encode())
         try:
@@ -64,10 +64,18 @@ class Worktree:
                 self._replace(target, candidate)
             yield
         finally:
+            if not files.read(self.root, target, limit=None) and candidate:
+                self._replace(target, before)  # It was deleted or emptied, so this displaces nobody's text.
             self.recover()
 
+    def set_aside(self, target: str, content: bytes) -> Path:
+        """Keep a copy outside the working tree, and say where."""
+        path = f"displaced/{file_digest(content)}/{Path(target).name}"
+        files.replace(self.state, path, content)
+        return self.state / path
+
     def install(self, target: str, before: bytes | None, output: bytes, lock: bytes) -> Changes:
-        self.require_unchanged(target, before)
+        self._require_unchanged(target, before)
         self._replace(journal.PATH, Pending(target, file_digest(output), lock).encode())
         try:
             if output != before:
@@ -93,7 +101,7 @@ class Worktree:
         return changes
 
     def remove(self, target: str, before: bytes | None) -> Changes:
-        self.require_unchanged(target, before)
+        self._require_unchanged(target, before)
         changes: Changes = {target: None, lock_path(target): None}
         for path in changes:
             self._replace(path, None)

@@ -1,5 +1,6 @@
 """`dragoman translate`"""
 
+import os
 import sys
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -7,14 +8,11 @@ from typing import TYPE_CHECKING
 import click
 
 from dragoman.cli.selection import select, selecting
-from dragoman.cli.terminal import complain, say_json
+from dragoman.cli.terminal import INTERRUPTED, complain, say_json
 
 if TYPE_CHECKING:
     from dragoman.engine.events import Report
     from dragoman.engine.scan import Scan
-
-_INTERRUPTED = 130
-_SKIPPED_SHOWN = 5
 
 
 @click.command("translate")
@@ -37,7 +35,7 @@ def command(
     adopt: bool,
 ) -> None:
     """Translate what is missing or stale in the working tree."""
-    from dragoman.cli.summary import exit_status, print_summary, summary_json
+    from dragoman.cli.summary import exit_status, print_summary, some_of, summary_json
     from dragoman.engine.events import Report
     from dragoman.engine.scan import check_models, scan
 
@@ -57,19 +55,20 @@ def command(
     if as_json:
         say_json({**summary_json(report), "skipped": project.skipped, "dry_run": dry_run, "interrupted": interrupted})
     else:
-        if skipped := project.skipped:
-            more = f" and {len(skipped) - _SKIPPED_SHOWN:,} more" if len(skipped) > _SKIPPED_SHOWN else ""
-            complain(f"Skipped, in no format that Dragoman knows: {', '.join(skipped[:_SKIPPED_SHOWN])}{more}.")
+        if project.skipped:
+            complain(f"Skipped, in no format that Dragoman knows: {some_of(project.skipped)}.")
         print_summary(report, estimated=dry_run)
-    sys.exit(_INTERRUPTED if interrupted else exit_status(report))
+    if interrupted:
+        os._exit(INTERRUPTED)  # Python would wait for the parser's thread, which may be deep in a large file.
+    sys.exit(exit_status(report))
 
 
 def _run(work: "Scan", report: "Report") -> bool:
     """Fills in the report, and returns whether the user interrupted the run."""
     import asyncio
-    import signal
 
     from dragoman.cli.progress import show_progress
+    from dragoman.cli.signals import on_stop_signal
     from dragoman.engine.events import Event
     from dragoman.engine.options import Surroundings
     from dragoman.engine.run import carry_out
@@ -79,16 +78,23 @@ def _run(work: "Scan", report: "Report") -> bool:
 
     database = Database()
     surroundings = Surroundings(environment_credentials, database, "", str(work.project.root))
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+
+    async def run() -> None:
+        def listen(event: Event) -> None:
+            report(event)
+            show(event)
+
+        engine = asyncio.create_task(carry_out(work, surroundings, listen))
+
+        def stop(number: int) -> None:
+            engine.cancel()
+
+        with on_stop_signal(stop), show_progress() as show:
+            report.stopped_by = (await engine).stopped_by
+
     try:
-        with show_progress() as show:
-
-            def listen(event: Event) -> None:
-                report(event)
-                show(event)
-
-            report.stopped_by = asyncio.run(carry_out(work, surroundings, listen)).stopped_by
-    except KeyboardInterrupt:
+        asyncio.run(run())
+    except asyncio.CancelledError:
         report.stopped_by = DragomanError("Interrupted.", "Finished work is kept: run again to go on.")
         return True
     except DragomanError as error:
