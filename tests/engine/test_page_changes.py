@@ -59,6 +59,17 @@ def test_a_changed_unit_goes_with_its_previous_translation(site):
     assert f'{{"2":"{accented("Keep a backup")}"}}' in site.provider.prompts[0]
 
 
+def test_one_of_two_equal_links_changes_at_the_right_words(site):
+    site.provider.translate = lambda text: " ".join(reversed(text.split()))
+    site.write(SOURCE, "[Left](https://a.example) or [right](https://a.example)\n")
+    site.translate()
+    site.edit(SOURCE, "a.example", "b.example")
+
+    site.translate()
+
+    assert site.read(TARGET) == "[right](https://a.example) or [Left](https://b.example)\n"
+
+
 def test_a_unit_that_moves_to_another_page_is_not_sent(site):
     site.edit(SOURCE, "> Keep a backup\n\n", "")
     site.write("docs/other.md", "New here.\n\nKeep a backup\n")

@@ -65,6 +65,10 @@ class Filler:
         """`None` for a machine's translation that cannot be fitted to its changed markup."""
         changed = [place for place, tag in enumerate(mark.tags) if tag != precedent.source.tags[place]]
         untouched = in_place and not changed
+        if changed and _twins_parted(precedent.source, mark):
+            if precedent.origin is not Origin.PERSON:
+                return None
+            self._require_settled(precedent.block, slot.digest, precedent.slot.digest, "the words around equal markup")
         if not (self._recall(slot.index, precedent.wording) or untouched or precedent.origin is Origin.PERSON):
             return None
         localised = precedent.localised
@@ -153,6 +157,12 @@ class Filler:
     def _new_origin(self, slot: Slot) -> Origin:
         prose = slot.passage.translatable or any(slot.nested)
         return self.revision.policy.origin if prose else Origin.MACHINE
+
+
+def _twins_parted(was: SlotMark, now: SlotMark) -> bool:
+    """Whether equal tags changed in different ways. The translation may have swapped them unseen."""
+    identities = [(old.identity, new.identity) for old, new in zip(was.tags, now.tags, strict=True)]
+    return len(set(identities)) > len(dict(identities))
 
 
 def _still_localised(earlier: Precedent, mark: SlotMark) -> dict[int, Tag]:
