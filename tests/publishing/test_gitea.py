@@ -91,13 +91,16 @@ async def test_a_closed_pull_request_whose_branch_is_gone_is_not_paid_for_again(
     assert hosted.read("out/de/new.md") == accented("A new page.\n") and hosted.read(".dragoman/.gitattributes")
 
 
-async def test_a_closed_pull_request_is_redone_under_new_guidance(hosted, provider):
-    await hosted.publish()
-    hosted.forge.close(1)
-    hosted.author.configure("de", guidance="Be informal.")
+async def test_a_closed_pull_request_is_not_taken_over_past_new_guidance_or_validation(hosted, provider):
+    hosted.author.configure("de", "fr")
     hosted.push()
     await hosted.publish()
-    assert len(provider.units) == 6
+    hosted.forge.close(1)
+    provider.requests.clear()
+    hosted.push({"L10N/de.md": "Be informal.\n", "L10N/fr.md": "---\nvalidation: ['false']\n---\n"})
+    await hosted.publish()
+    assert any("Be informal." in exchange.prompt for exchange in provider.requests)
+    assert hosted.read(GUIDE) and not hosted.read("out/fr/guide.md")
 
 
 async def test_the_pull_request_follows_a_new_default_branch(hosted):

@@ -3,16 +3,14 @@
 Checkpoints do not suffice for that: they expire, and a CI job starts without any.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from dragoman.config.model import Item
 from dragoman.config.paths import STATE_FOLDER, lock_path
 from dragoman.engine.lockfile import decode_header
 from dragoman.engine.options import Options
-from dragoman.engine.scan import maker_of, scan
+from dragoman.engine.scan import Scan, Task, maker_of, scan
 from dragoman.publishing.access import Access
 from dragoman.publishing.batches import BATCH_FILES
 from dragoman.publishing.branch import with_source
@@ -21,6 +19,8 @@ from dragoman.publishing.model import PublicationFailure
 from dragoman.publishing.retries import READING, retry
 from dragoman.publishing.workspace import Workspace
 
+Files = dict[str, bytes | None]
+
 _MESSAGE = "Take over translations from a closed pull request\n"
 _ATTRIBUTES = f"{STATE_FOLDER}/.gitattributes"
 
@@ -28,20 +28,15 @@ _ATTRIBUTES = f"{STATE_FOLDER}/.gitattributes"
 async def with_leftovers(clone: Clone, access: Access, workspace: Workspace, model: str | None) -> Workspace:
     if not (access.forge and workspace.position.afresh):
         return workspace
-    options = Options(model=model)
-    unfinished = [task.item for task in (await in_thread(scan, workspace.project, options)).tasks]
-    head = None
-    # A forge may have dropped the commits of a deleted branch.
-    with suppress(PublicationFailure):
-        head = await retry(lambda: _closed_head(clone, access), READING, access.clock) if unfinished else None
-    if not head:
+    work = await in_thread(scan, workspace.project, Options(model=model))
+    try:
+        head = await retry(lambda: _closed_head(clone, access), READING, access.clock) if work.tasks else None
+    except PublicationFailure:  # A forge may have dropped the commits of a deleted branch.
+        head = None
+    if not head or not (items := await in_thread(list, _reusable(clone, workspace.parent, head, work))):
         return workspace
-    files = await in_thread(list, _reusable(clone, workspace.parent, head, unfinished, options))
-    if not files:
-        return workspace
-    files[0][_ATTRIBUTES] = clone.read(workspace.parent, _ATTRIBUTES) or clone.read(head, _ATTRIBUTES)
-    parent = await in_thread(_check_out, clone, workspace.parent, files, access.clock.now())
-    note = f"Translations that were taken over from the closed pull request: {len(files):,}."
+    parent = await in_thread(_check_out, clone, workspace.parent, head, items, access.clock.now())
+    note = f"Translations that were taken over from the closed pull request: {len(items):,}."
     return replace(workspace, parent=parent, is_worth_a_push=True, notes=[note])
 
 
@@ -54,37 +49,41 @@ async def _closed_head(clone: Clone, access: Access) -> str | None:
     return ended.head
 
 
-def _reusable(
-    clone: Clone, default: str, head: str, items: Sequence[Item], options: Options
-) -> Iterator[dict[str, bytes | None]]:
-    """What Dragoman wrote with today's model and guidance, where the default branch has not changed since.
-
-    A review may be why the pull request was closed, so a file is taken as it was before any.
-    """
+def _reusable(clone: Clone, default: str, head: str, work: Scan) -> Iterator[Files]:
+    """Each translation with its lockfile, where the default branch has changed neither since."""
     base = clone.merge_base(default, head)
     if not base:
         return
     written, overtaken = set(clone.differences(base, head)), set(clone.differences(base, default))
     reviewed = clone.changed_by_people(default, head)
-    for item in items:
-        lock = lock_path(item.target)
-        paths = clone.real_path(item.target), lock
-        if lock not in written or not overtaken.isdisjoint(paths):
-            continue
-        commit = head if reviewed.isdisjoint(paths) else _before_review(clone.log(default, head, *paths))
-        files = {path: clone.read(commit, path) for path in paths}
-        header = decode_header(files[lock] or b"")
-        if header and not header.drafters and maker_of(item, options) in header.makers:
-            yield files
+    for task in work.tasks:
+        lock = lock_path(task.item.target)
+        paths = clone.real_path(task.item.target), lock
+        if lock in written and overtaken.isdisjoint(paths):
+            commit = head if reviewed.isdisjoint(paths) else _before_review(clone, default, head, paths)
+            files = {path: clone.read(commit, path) for path in paths}
+            if _would_be_made_today(files[lock], task, work.options):
+                yield files
 
 
-def _before_review(log: Mapping[str, bool]) -> str | None:
-    return [None, *takewhile(log.__getitem__, log)][-1]
+def _before_review(clone: Clone, default: str, head: str, paths: Sequence[str]) -> str | None:
+    """A review may be why the pull request was closed."""
+    is_ours = clone.log(default, head, *paths)
+    return [None, *takewhile(is_ours.get, is_ours)][-1]
 
 
-def _check_out(clone: Clone, default: str, files: Sequence[dict[str, bytes | None]], now: float) -> str:
-    batches = (files[start : start + BATCH_FILES] for start in range(0, len(files), BATCH_FILES))
-    changes = ({path: data for pair in batch for path, data in pair.items()} for batch in batches)
+def _would_be_made_today(lockfile: bytes | None, task: Task, options: Options) -> bool:
+    """By this model with this guidance, and accepted by this validation command."""
+    lock = decode_header(lockfile or b"")
+    if not lock or lock.drafters or maker_of(task.item, options) not in lock.makers:
+        return False
+    return not task.item.settings.validation or bool(lock.seal and lock.seal.settings == task.settings_digest)
+
+
+def _check_out(clone: Clone, default: str, head: str, items: Sequence[Files], now: float) -> str:
+    batches = [items[start : start + BATCH_FILES] for start in range(0, len(items), BATCH_FILES)]
+    changes = [{path: data for files in batch for path, data in files.items()} for batch in batches]
+    changes[0][_ATTRIBUTES] = clone.read(default, _ATTRIBUTES) or clone.read(head, _ATTRIBUTES)
     commit = clone.commit(default, [Commit(with_source(_MESSAGE, default), now, each) for each in changes])
     clone.check_out(commit)
     return commit
