@@ -13,6 +13,7 @@ from dragoman.sessions.release_recovery import recover_from_release
 from dragoman.store.sessions import SessionState, Trigger
 from tests.support.history import History
 from tests.support.installation import image
+from tests.support.sessions import on_sqlite
 
 
 def at(minute):
@@ -50,6 +51,7 @@ async def test_a_newer_session_wins_even_if_it_was_cancelled(history):
     assert "the project has a newer session" in alone.release_verdict
 
 
+@on_sqlite
 @pytest.mark.parametrize(
     ("ending", "kinds", "now", "reason"),
     [

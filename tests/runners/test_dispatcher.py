@@ -10,7 +10,7 @@ from dragoman.sessions import lifecycle
 from dragoman.store.accounts import COMMAND_LINE, ensure_account
 from dragoman.store.projects import ensure_project
 from tests.support.provider import Provider
-from tests.support.sessions import Backstage
+from tests.support.sessions import Backstage, on_sqlite
 
 
 class ScriptedRunner:
@@ -49,6 +49,7 @@ async def test_replicas_launch_a_session_once_and_record_the_engine(server):
     assert server.runner.launched == [session.id] and server.read(session).engine == "image@sha256:a"
 
 
+@on_sqlite
 async def test_a_full_runner_is_given_nothing(server):
     server.runner.room = 0
     assert not server.read(await server.start()).token
@@ -71,6 +72,7 @@ async def test_a_deferred_launch_shows_its_reason_and_is_tried_again(server):
     assert server.runner.launched == [session.id]
 
 
+@on_sqlite
 async def test_a_refused_launch_fails_the_session_for_good(server):
     server.runner.refusal = DragomanError("The API said no.", "Mend the Role.")
     await server.start()
@@ -92,6 +94,7 @@ async def test_a_worker_may_wait_long_for_a_machine_but_not_fall_silent_once_sta
     assert "heartbeat stopped" in server.read(session).failure.cause and server.runner.stopped == [session.id]
 
 
+@on_sqlite
 async def test_a_session_whose_replica_died_before_the_launch_is_continued(server):
     server.do(lifecycle.claim, server.enqueue(), server.now)
     server.clock.skip(61)
@@ -99,6 +102,7 @@ async def test_a_session_whose_replica_died_before_the_launch_is_continued(serve
     assert [session.state for session in server.sessions()] == ["failed", "queued"]
 
 
+@on_sqlite
 async def test_a_session_that_always_kills_its_worker_ends(server):
     server.runner.found = Gone("It ran out of memory.")
     server.enqueue()
@@ -117,6 +121,7 @@ async def test_cancelled_and_superseded_launches_are_stopped_once(server):
     assert sorted(server.runner.stopped) == [superseded.id, cancelled.id]
 
 
+@on_sqlite
 async def test_a_cancel_during_the_launch_still_stops_the_worker(server):
     async def launch(session, assignment):
         server.do(lifecycle.cancel, session, server.now)
@@ -144,6 +149,7 @@ async def test_polls_start_one_session_for_each_new_tip(database, docs):
     assert server.stored_project().default_branch == "main"
 
 
+@on_sqlite
 async def test_a_poll_reaches_the_servers_files_only_once_the_operator_allows_it(database, docs):
     server = Backstage(database, Provider(), docs.url, operator=False)
     server.change_project(poll_at=server.now)

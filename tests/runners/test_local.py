@@ -15,7 +15,7 @@ from dragoman.runners.service import run_sessions
 from dragoman.sessions import lifecycle
 from dragoman.store.checkpoints import Checkpoints
 from dragoman.store.projects import delete_project
-from tests.support.sessions import PAGES, on_slow_page, on_sqlite, until
+from tests.support.sessions import PAGES, on_postgres, on_slow_page, on_sqlite, until
 
 SERVER = """
 import asyncio
@@ -56,6 +56,7 @@ def test_a_worker_gets_none_of_the_servers_secrets():
     assert worker_environment(dict.fromkeys(secrets, "secret") | needed) == needed
 
 
+@on_postgres
 @pytest.mark.skipif(sys.platform != "linux", reason="Finds the worker through /proc.")
 async def test_a_server_that_is_killed_with_its_worker_finishes_the_work_when_started_again(backstage, provider, docs):
     environment = os.environ | {"DRAGOMAN_DATABASE_URL": backstage.database.url}

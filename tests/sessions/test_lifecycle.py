@@ -16,6 +16,7 @@ from dragoman.store.projects import delete_project, lock_project
 from dragoman.store.sessions import Problem, Trigger, find_sessions, newest_session
 from dragoman.store.tables.sessions import sessions
 from tests.support.history import History
+from tests.support.sessions import on_postgres
 
 NOON = datetime(2030, 1, 1, 12, tzinfo=UTC)
 THROTTLED = Problem(FailureKind.PROVIDER, "It failed eight times.", "Wait.")
@@ -165,7 +166,7 @@ def test_a_poll_neither_restarts_nor_displaces_a_retry_that_has_not_fetched_yet(
     assert project.do(lifecycle.enqueue_commit, project.project, "def", NOON)
 
 
-@pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
+@on_postgres
 def test_a_worker_that_freezes_within_a_heartbeat_still_loses_its_session(project, monkeypatch):
     session = project.running()
     with pytest.raises(DatabaseFault), project.database.transaction() as frozen, monkeypatch.context() as patch:

@@ -88,21 +88,27 @@ def test_a_signal_pushes_the_finished_files_though_the_logs_reader_is_gone(held,
     assert docs.published() == PAGES[:2] and [session.state for session in recorded()] == ["failed"]
 
 
-@pytest.mark.parametrize("look_first", [False, True])
-def test_after_a_kill_the_next_publish_goes_on_at_once(held, docs, look_first):
+def test_sessions_does_not_show_a_killed_publish_as_running(held):
+    assert "running" in invoke("sessions").output
     held.kill()
     held.wait()
-    if look_first:
-        assert "running" not in invoke("sessions").output
-    docs.run("publish")
+    assert "process ended" in invoke("sessions", "1").output
+    assert [session.state for session in recorded()] == ["failed", "queued"]
+
+
+def test_after_a_kill_the_next_publish_goes_on_at_once(held, docs, monkeypatch):
+    held.kill()
+    held.wait()
+    monkeypatch.chdir(docs.root)
+    assert invoke("publish").exit_code == 0
     lost, continuation = recorded()
     assert "process ended" in lost.failure.cause and continuation.parent_id == lost.id
     assert docs.published() == PAGES and "└ 2" in invoke("sessions").output
 
 
-def test_a_second_publish_takes_over_from_the_first(held, docs, provider):
-    assert "running" in invoke("sessions").output
-    docs.run("publish")
+def test_a_second_publish_takes_over_from_the_first(held, docs, provider, monkeypatch):
+    monkeypatch.chdir(docs.root)
+    assert invoke("publish").exit_code == 0
     assert held.wait() == 0 and "gave way" in held.stdout.read()
     assert [session.state for session in recorded()] == ["superseded", "completed"]
     assert docs.published() == PAGES and len(provider.units) == 3

@@ -12,6 +12,7 @@ BRANCH = "dragoman/translations"
 PAGES = ["first", "second", "slow"]
 
 on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+on_postgres = pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
 
 
 class SkippingClock:

@@ -1,11 +1,11 @@
 """Lists on PostgreSQL, whose planner is misled by a history that one idle project and account dominate."""
 
-import pytest
 from sqlalchemy import func, insert, literal, select
 
 from dragoman.store import listings
 from dragoman.store.sessions import newest_session
 from dragoman.store.tables.sessions import sessions
+from tests.support.sessions import on_postgres
 
 ROWS = 3000
 READ_SO_FAR = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'sessions'"
@@ -18,7 +18,7 @@ def repeat(connection, session):
     connection.exec_driver_sql("ANALYZE sessions")
 
 
-@pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
+@on_postgres
 def test_an_idle_projects_sessions_are_found_without_reading_all_that_came_after(site_on_each_database):
     site = site_on_each_database
     idle, busy = (site.project(site.account(name)) for name in ("idle", "busy"))

@@ -81,7 +81,7 @@ def _items(session: Session) -> str:
 
 
 def _cost(session: Session) -> str:
-    if not session.requests:
+    if not session.requests or session.cost == 0:
         return "$0"
     return "unknown" if session.cost is None else f"${session.cost:.4f}"
 
