@@ -5,7 +5,7 @@ from collections import Counter
 
 from dragoman.formats.model import Rejected
 
-TAG = re.compile(r"</g[0-9]+>|<g[0-9]+/?>")
+TAG = re.compile(r"<(?:/g[0-9]+|g[0-9]+/?)>")
 _PAIR_THAT_MAY_BE_EMPTY = re.compile(r"<g[0-9]+>(?![^\W_])")
 
 

@@ -43,6 +43,7 @@ def test_a_heading_keeps_the_anchor_that_its_generator_made(heading, anchor):
         ("# A {#a}", "a", "# A de {#a}"),
         ('# <a name="a"></a> A', "a", '# <a name="a"></a> A de'),
         ("+++\n+++\n# A", "a", "+++\n+++\n# A de {#a}"),
+        ("+++\n+++\n## A ##", "a", "+++\n+++\n## A de {#a}"),
         ("# A\n{{< toc >}}", "a", "# A de {#a}\n{{< toc >}}"),
     ],
 )
@@ -95,6 +96,7 @@ def test_links_are_decoded_and_have_lines():
     ("source", "moved"),
     [
         ("[a](b)", "[a](my%20docs%20%281%29/b)"),
+        ("[a](b c.md)", "[a](my%20docs%20%281%29/b)"),
         ('<img src="b">', '<img src="my%20docs%20%281%29/b">'),
         ("import a from './b'", "import a from './my docs (1)/b'"),
     ],

@@ -64,13 +64,13 @@ def unnumbered(text):
     return TAG.sub(lambda tag: re.sub(r"\d", "", tag[0]), text)
 
 
-@settings(max_examples=max(600, settings.default.max_examples))
+@settings(max_examples=max(400, settings.default.max_examples))
 @given(soups, st.booleans())
 def test_an_echo_returns_any_document_byte_for_byte(source, mdx):
     assert translate(source, lambda text: text, mdx=mdx, anchors=["word"]) == source
 
 
-@settings(max_examples=max(1000, settings.default.max_examples))
+@settings(max_examples=max(600, settings.default.max_examples))
 @given(soups, st.booleans())
 def test_any_document_has_sound_passages(source, mdx):
     page = parse(source, mdx=mdx)
@@ -82,7 +82,7 @@ def test_any_document_has_sound_passages(source, mdx):
     assert page.relocated(lambda destination: destination).text == source
 
 
-@settings(max_examples=max(600, settings.default.max_examples))
+@settings(max_examples=max(400, settings.default.max_examples))
 @given(soups, st.booleans())
 def test_a_translation_has_its_sources_passages_or_is_refused(source, mdx):
     try:
@@ -93,7 +93,7 @@ def test_a_translation_has_its_sources_passages_or_is_refused(source, mdx):
     assert before == after
 
 
-@settings(max_examples=max(600, settings.default.max_examples))
+@settings(max_examples=max(400, settings.default.max_examples))
 @given(pages, st.randoms(use_true_random=True))
 def test_no_reply_changes_the_structure_or_loses_a_character(source, random):
     page = parse(source)

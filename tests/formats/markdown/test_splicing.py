@@ -54,6 +54,7 @@ def test_nothing_else_is_escaped(reply):
         ("- Text", "[x] a", "- \\[x] a"),
         ("One  \ntwo", "a<g1/> - b", "a  \n\\- b"),
         ("[Text](b)", "<g1>a] [c</g1>", "[a\\] \\[c](b)"),
+        ("[Text](b)", "<g1>^ [a]: c</g1>", "[&#94; \\[a&#93;: c](b)"),
         ("Text [b](c)", "a!<g1>b</g1>", "a\\![b](c)"),
         ("Text[^1]\n\n[^1]: 1", "a<g1/>(b)", "a[^1]&#40;b)\n\n[^1]: 1"),
         ("Text [sic] H~2~O", "a [sic] H~2~O", "a [sic] H~2~O"),

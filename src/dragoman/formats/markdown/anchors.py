@@ -13,12 +13,14 @@ from dragoman.formats.markdown.marks import kind_of
 from dragoman.formats.markdown.passages import Prose
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.wire import pieces_of, tag_of
+from dragoman.formats.source import Edit
 
 _ATTRIBUTE_OPENERS = {"docusaurus": " \\{#", "hugo": " {#"}
 _EXPLICIT = regex(r"(?:attributes|anchor|element):(?:.*?[ :])?(?:#|id=)([^\s]+)")
 _ELEMENT = regex(r"html:\w+ (?:id|name)=(\S+)")
 _CODE = regex(r"`+([^`]+)`|>([^<>]+)<")
 _VITEPRESS_SEPARATORS = regex(r"""[\s~`!@#$%^&*()\-_+=\[\]{}|\\;:"'“”‘’<>,.?/]+""")
+_CLOSING_HASHES = regex(r"[ \t]++#++")
 _PLAIN_ANCHOR = regex(r"[\w-]+")
 
 
@@ -90,6 +92,12 @@ def pins(
                 taken.add(before)
                 lost.setdefault(index, []).append(before)
     return {index: _written(names, None if headings[index].beside else generator) for index, names in lost.items()}
+
+
+def pin_at(text: str, position: int, pin: str) -> Edit:
+    """Hugo reads an attribute only at the end of the line, so one takes the place of a heading's closing hashes."""
+    closers = _CLOSING_HASHES.match(text, position) if _ATTRIBUTE_OPENERS["hugo"] in pin else None
+    return Edit(position, closers.end() if closers else position, pin)
 
 
 def _names(pattern: re.Pattern[str], heading: Prose) -> list[str]:

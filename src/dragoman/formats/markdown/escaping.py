@@ -7,7 +7,6 @@ import re
 
 from dragoman.formats.markdown.dialects.extensions import EMOJI_NAME
 from dragoman.formats.markdown.dialects.mdx import MODULE_STATEMENT
-from dragoman.formats.markdown.marks import Syntax
 from dragoman.formats.markdown.passages import Prose
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.spelling import ENTITY, SPELLINGS, character_of
@@ -52,6 +51,8 @@ class Escaper:
         for character in self._certain + "[]" if in_brackets else self._certain:
             if character in words and (character in self._certain or self._is_suspect("[") or self._is_suspect("]")):
                 places += (found.start() for found in re.finditer(re.escape(character), words))
+        if in_brackets and words.startswith("^"):  # It would start a footnote.
+            places.append(0)
         if not places:
             return words
         return splice(words, (Edit(place, place + 1, self._spelled(words, place)) for place in set(places)))
@@ -77,7 +78,7 @@ class Escaper:
         passage = self._passage
         if character == '"':
             return passage.role == "title" and self._is_suspect(character)
-        is_harmless = (character, passage.syntax) in (("[", Syntax.ATTRIBUTE), ("]", Syntax.MARKDOWN))
+        is_harmless = (character, passage.syntax) in (("[", "attribute"), ("]", "markdown"))
         return not is_harmless and self._is_suspect(character)
 
     def _is_suspect(self, character: str) -> bool:
@@ -94,18 +95,17 @@ class Escaper:
             return self._spellings[character]
         is_template = character in "{}" and (not self._mdx or pair in ("{%", "{#"))  # Filled before Markdown is read.
         is_formula = pair in ("\\(", "\\[") or (self._strict and character in "\\]")
+        is_definition = pair == "]:"  # kramdown sees one even at `\]:`.
         is_column = character == "|" and self._passage.role != "cell"  # Some parsers start a table even at `\|`.
-        is_raw = (
-            self._passage.syntax is not Syntax.MARKDOWN or self._passage.role == "title"
-        )  # An alert's title may be.
-        if character in _BACKSLASHED and not (is_template or is_formula or is_column or is_raw):
+        is_raw = self._passage.syntax != "markdown" or self._passage.role == "title"  # An alert's title may be.
+        if character in _BACKSLASHED and not (is_template or is_formula or is_definition or is_column or is_raw):
             return "\\" + character
         return entity(character)
 
 
 def _reserved_in(passage: Prose, *, mdx: bool) -> str:
     """The characters that are markup wherever they stand."""
-    if passage.syntax is Syntax.ATTRIBUTE:
+    if passage.syntax == "attribute":
         return passage.quote or '"'
     return "|" * (passage.role == "cell") + "{}<" * mdx
 

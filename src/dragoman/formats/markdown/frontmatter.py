@@ -7,7 +7,6 @@ from functools import partial
 from typing import Literal
 
 from dragoman.errors import Failure
-from dragoman.formats.markdown.marks import Syntax
 from dragoman.formats.markdown.passages import Prose, is_prose
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.model import Tag
@@ -151,7 +150,7 @@ def _passage(field: Field, text: str, line: int) -> Prose:
         role="frontmatter",
         tags=tuple(tags),
         translatable=is_prose(TAG.sub("", words)) and not _ADDRESS.fullmatch(words),
-        syntax=Syntax.DATA,
+        syntax="data",
     )
 
 

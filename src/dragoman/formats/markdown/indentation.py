@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dragoman.formats.markdown.marks import Mark, Place, Side
+from dragoman.formats.markdown.marks import Mark
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import DROPPED
 
@@ -60,7 +60,11 @@ def without_layout(text: str, marks: Sequence[Mark]) -> str:
     openers = [mark for mark in reversed(marks) if _opens_body(mark)]
     if not openers:
         return text
-    tags = {mark.start for mark in marks if mark.place is Place.BLOCK}
+    first = text.rfind("\n", 0, openers[-1].start) + 1
+    last = max(opener.partner.end for opener in openers if opener.partner)
+    if text.find("    ", first, last) < 0 and text.find("\t", first, last) < 0:
+        return text
+    tags = {mark.start for mark in marks if mark.place == "block"}
     bodies: list[_Body] = []
     margin = 0
 
@@ -89,5 +93,5 @@ def without_layout(text: str, marks: Sequence[Mark]) -> str:
 
 
 def _opens_body(mark: Mark) -> bool:
-    is_block = mark.side is Side.OPEN and mark.place is Place.BLOCK and mark.partner is not None
+    is_block = mark.side == "open" and mark.place == "block" and mark.partner is not None
     return is_block and mark.name.startswith(("<", "{")) and mark.name != "{%raw"

@@ -2,7 +2,7 @@
 
 import re
 
-from dragoman.formats.markdown.marks import Mark, Side, Syntax, Value
+from dragoman.formats.markdown.marks import Mark, Value
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.spelling import decoded
 
@@ -11,6 +11,7 @@ _LEADING_SPACE = regex(_SPACE)
 _LABEL = regex(r"\[(?:[^\\\]]|\\.)*+\]:", re.S)
 _BRACKETED = regex(r"<((?:[^\\<>\n]|\\.)*+)>")
 _BARE = regex(r"(?:[^\s{]++|\{\{[^{}]*+\}\}|\{%[^{}]*+\}|\{)*+")
+_SPACED = regex(r"""[^\s()<>"'{\\]++(?: [^\s()<>"'{=\\]++)++""")
 _WRAPPING = regex(r"(?<![ \t])[ \t]*+\r?\n[ \t>]*+")
 _TEMPLATE = regex(r"\{[{%]")
 _UNSAFE = regex(r"""[\s()<>"'\\`|{}]""")
@@ -20,15 +21,16 @@ def closer(text: str, kind: str, opener: Mark, start: int, end: int) -> Mark:
     """The mark from a link's `]` to its end. The opener's identity is still the parser's name for the link's form."""
     form = opener.identity
     if form == "Inline":
-        destination = _destination(text, start + 2, end - 1)
+        spaced = _SPACED.fullmatch(text, start + 2, end - 1)
+        destination = Value(*spaced.span(), "markdown") if spaced else _destination(text, start + 2, end - 1)
         title = _WRAPPING.sub(" ", text[destination.end + len(destination.quote) : end - 1]).strip()[1:-1]
-        identity = f"{kind}:{destination_of(text, destination)} {decoded(title, Syntax.MARKDOWN)}".rstrip()
-        return Mark(start, end, identity, Side.CLOSE, destinations=(destination,))
+        identity = f"{kind}:{destination_of(text, destination)} {decoded(title, 'markdown')}".rstrip()
+        return Mark(start, end, identity, "close", destinations=(destination,))
     if form.startswith("Reference"):
-        return Mark(start, end, _reference(kind, text[start + 2 : end - 1]), Side.CLOSE)
+        return Mark(start, end, _reference(kind, text[start + 2 : end - 1]), "close")
     label = _WRAPPING.sub(" ", text[opener.end : start])
     end = start + (3 if form.startswith("Collapsed") else 1)
-    return Mark(start, end, _reference(kind, label), Side.CLOSE, markup=f"][{label}]")
+    return Mark(start, end, _reference(kind, label), "close", markup=f"][{label}]")
 
 
 def _reference(kind: str, label: str) -> str:
@@ -48,9 +50,9 @@ def _destination(text: str, start: int, end: int) -> Value:
     space = _LEADING_SPACE.match(text, start, end)
     start = space.end() if space else start
     if bracketed := _BRACKETED.match(text, start, end):
-        return Value(*bracketed.span(1), Syntax.MARKDOWN, ">")
+        return Value(*bracketed.span(1), "markdown", ">")
     bare = _BARE.match(text, start, end)
-    return Value(start, bare.end() if bare else start, Syntax.MARKDOWN)
+    return Value(start, bare.end() if bare else start, "markdown")
 
 
 def destination_of(text: str, site: Value) -> str:
@@ -64,7 +66,7 @@ def is_address(destination: str) -> bool:
 
 def written(site: Value, old: str, new: str) -> str:
     """How to spell the destination `new` where `old` stands."""
-    if site.syntax is Syntax.STRING:  # A file's path, and no URL.
+    if site.syntax == "parameter":  # A file's path, and no URL.
         new = explicitly_relative(new) if old.startswith(("./", "../")) else new
         return new.replace(site.quote, f"\\{site.quote}") if site.quote else new
     spared = " ()" if site.quote else ""

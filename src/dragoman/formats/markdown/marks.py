@@ -1,37 +1,21 @@
 """A mark is a span of a page that is not prose: a delimiter, a tag, a template call, a block of code."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
+from typing import Literal
 
+# These are read for every mark, and an enum's members take ten times as long to look up.
+Side = Literal["lone", "open", "close"]
 
-class Side(Enum):
-    LONE = auto()
-    OPEN = auto()
-    CLOSE = auto()
+Place = Literal["inline", "own line", "block"]
+"""An inline mark is part of a sentence, and becomes a numbered tag. A block ends the passage before it, and is never
+sent. An own-line mark is a block if its line holds nothing but marks, and inline otherwise."""
 
+Syntax = Literal["markdown", "html", "attribute", "parameter", "script", "data"]
+"""How a stretch of text spells its special characters.
 
-class Place(Enum):
-    INLINE = auto()
-    """Part of a sentence: it becomes a numbered tag."""
-    OWN_LINE = auto()
-    """Inline, unless its line holds nothing but marks."""
-    BLOCK = auto()
-    """Ends the passage before it, and is never sent."""
-
-
-class Syntax(Enum):
-    """How a stretch of text spells its special characters."""
-
-    MARKDOWN = auto()
-    HTML = auto()
-    """Entities only, as in an HTML block."""
-    ATTRIBUTE = auto()
-    STRING = auto()
-    """A parameter of a shortcode, in which a backslash escapes only the quote."""
-    SCRIPT = auto()
-    """A JavaScript string."""
-    DATA = auto()
-    """A value of the front matter."""
+HTML and attributes have only entities. In a shortcode's parameter a backslash escapes the quote, and in a JavaScript
+string also itself. Data is a value of the front matter.
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,10 +33,10 @@ class Mark:
     start: int
     end: int
     identity: str
-    side: Side = Side.LONE
+    side: Side = "lone"
     name: str = ""
     """What an opening mark of a dialect shares with its closing one. Markdown's own pairs have none."""
-    place: Place = Place.INLINE
+    place: Place = "inline"
     prose: tuple[Value, ...] = ()
     destinations: tuple[Value, ...] = ()
     protects: bool = False

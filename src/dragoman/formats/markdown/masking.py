@@ -7,7 +7,7 @@ from functools import cache
 
 from dragoman.formats.markdown.dialects import code, comments, containers, extensions, html, mdx, templates
 from dragoman.formats.markdown.indentation import without_indented_code, without_layout
-from dragoman.formats.markdown.marks import Mark, Place, Side, kind_of
+from dragoman.formats.markdown.marks import Mark, kind_of
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import DROPPED, RuleSet, Scanner
 from dragoman.formats.model import MAX_NESTING, Span
@@ -64,7 +64,9 @@ def mask(text: str, *, is_mdx: bool) -> Masked:
     _show_block_markers(scanner)
     masked = _apply_masks(scanner)
     masked = without_indented_code(masked) if is_mdx else without_layout(masked, scanner.marks)
-    headings = {start + cover.index("#") for start, cover in scanner.masks.items() if "#" in cover}
+    headings = {
+        start + cover.index("#") for start, cover in scanner.masks.items() if cover.lstrip("- ").startswith("#")
+    }
     return Masked(masked, scanner.marks, headings, _protected(scanner), is_mdx)
 
 
@@ -78,15 +80,15 @@ def marks_in_attribute(text: str, start: int, end: int) -> list[Mark]:
 def _pair_up(scanner: Scanner) -> None:
     unclosed: dict[str, list[Mark]] = defaultdict(list)
     for mark in scanner.marks:
-        if mark.side is Side.OPEN and not (mark.name == comments.SWITCH and unclosed[mark.name]):
+        if mark.side == "open" and not (mark.name == comments.SWITCH and unclosed[mark.name]):
             unclosed[mark.name].append(mark)
-        elif mark.side is Side.CLOSE and unclosed[mark.name]:
+        elif mark.side == "close" and unclosed[mark.name]:
             mark.partner = unclosed[mark.name].pop()
             mark.partner.partner = mark
     depth = 0
     for mark in scanner.marks:
         if mark.partner:
-            depth += 1 if mark.side is Side.OPEN else -1
+            depth += 1 if mark.side == "open" else -1
             if depth > MAX_NESTING:
                 raise too_deep(scanner.text.count("\n", 0, mark.start) + 1)
 
@@ -94,14 +96,14 @@ def _pair_up(scanner: Scanner) -> None:
 def _protected(scanner: Scanner) -> list[Span]:
     spans: list[Span] = []
     for mark in scanner.marks:
-        if not mark.protects or mark.side is not Side.OPEN or (spans and mark.start < spans[-1][1]):
+        if not mark.protects or mark.side != "open" or (spans and mark.start < spans[-1][1]):
             continue
         if mark.partner:
             spans.append((mark.end, mark.partner.end))
         elif mark.name == comments.SWITCH:
-            mark.place = Place.BLOCK
+            mark.place = "block"
             spans.append((mark.end, len(scanner.text)))
-        elif mark.place is Place.BLOCK:  # HTML lets `<p>`, `<li>` and `<td>` go unclosed.
+        elif mark.place == "block":  # HTML lets `<p>`, `<li>` and `<td>` go unclosed.
             spans.append((mark.end, scanner.blank_line(mark.end)))
     return spans
 
@@ -124,7 +126,7 @@ def _set_apart(scanner: Scanner, line: list[Mark]) -> None:
     if not is_jsx and any(map(_is_word, line)):
         return
     for mark in line:
-        mark.place = Place.BLOCK
+        mark.place = "block"
     if is_jsx or _must_end_block(scanner, line[-1]):
         for mark in line:
             scanner.masks[mark.start] = ("#" if mark is line[0] else "").ljust(mark.end - mark.start)
@@ -132,16 +134,16 @@ def _set_apart(scanner: Scanner, line: list[Mark]) -> None:
 
 def _is_word(mark: Mark) -> bool:
     """Whether a mark may be alone on its line only because its paragraph wraps there."""
-    return mark.place is Place.INLINE or (mark.name.startswith("{{<") and not mark.partner)
+    return mark.place == "inline" or (mark.name.startswith("{{<") and not mark.partner)
 
 
 def _must_end_block(scanner: Scanner, mark: Mark) -> bool:
     """Markdown goes on right after a `markdown` element, and a template's line is gone when Markdown is read."""
-    if mark.name == "{%raw" and mark.side is Side.OPEN and scanner.starts_block(mark.start):
+    if mark.name == "{%raw" and mark.side == "open" and scanner.starts_block(mark.start):
         return bool(_CODE_FOLLOWS.match(scanner.text, mark.end) or _SHY_BLOCK_FOLLOWS.match(scanner.text, mark.end))
     if mark.name.startswith("{"):
         return _SHY_BLOCK_FOLLOWS.match(scanner.text, mark.end) is not None
-    return mark.side is Side.CLOSE and mark.partner is not None and " markdown" in mark.partner.identity
+    return mark.side == "close" and mark.partner is not None and " markdown" in mark.partner.identity
 
 
 def _show_block_markers(scanner: Scanner) -> None:
@@ -156,7 +158,7 @@ def _show_block_markers(scanner: Scanner) -> None:
             calls.append(mark)
         if calls and _BLOCK_MARKER.match(scanner.text, mark.end):
             for call in calls:
-                call.place, scanner.masks[call.start] = Place.BLOCK, DROPPED * (call.end - call.start)
+                call.place, scanner.masks[call.start] = "block", DROPPED * (call.end - call.start)
 
 
 def _apply_masks(scanner: Scanner) -> str:

@@ -10,7 +10,7 @@ from dragoman.config.model import Generator
 from dragoman.errors import Failure
 from dragoman.formats.markdown import frontmatter as metadata
 from dragoman.formats.markdown import links, replies, writing
-from dragoman.formats.markdown.anchors import pins
+from dragoman.formats.markdown.anchors import pin_at, pins
 from dragoman.formats.markdown.masking import mask
 from dragoman.formats.markdown.parsing import Outline
 from dragoman.formats.markdown.passages import PassageReader, Prose, without_quote_markers
@@ -55,7 +55,7 @@ class MarkdownPage(Page):
         is_hugo = self._front.is_hugo or any(mark.name.startswith("{{") for mark in masked.marks)
         self._generator: Generator | None = generator or ("hugo" if is_hugo else None)
         self._structure = outline.blocks, reader.between
-        self._destinations = reader.destinations + outline.destinations()
+        self._destinations = [*reader.destinations, *outline.references.definitions.values()]
 
     def accept(self, unit: Unit, reply: str) -> str:
         return replies.accepted(cast(Prose, unit), reply)
@@ -86,7 +86,7 @@ class MarkdownPage(Page):
         self, translations: Mapping[int, str], pinned: Mapping[int, str], strict: Collection[int]
     ) -> tuple["MarkdownPage | None", list[int]]:
         edits = self._edits(translations, strict)
-        edits += (Edit(self.units[index].end, self.units[index].end, pin) for index, pin in pinned.items())
+        edits += (pin_at(self.text, self.units[index].end, pin) for index, pin in pinned.items())
         edits.sort()
         try:
             page = self._parse_like(splice(self.text, edits).encode())

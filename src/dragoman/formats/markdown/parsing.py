@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
@@ -11,10 +10,11 @@ import pyromark
 from pyromark import Options
 
 from dragoman.formats.markdown import links
-from dragoman.formats.markdown.marks import Mark, Place, Side, Syntax, Value
+from dragoman.formats.markdown.marks import Mark, Syntax
 from dragoman.formats.markdown.masking import Masked
 from dragoman.formats.markdown.offsets import Offsets
 from dragoman.formats.markdown.patterns import regex
+from dragoman.formats.markdown.references import References
 from dragoman.formats.markdown.scanner import after_markers
 from dragoman.formats.model import MAX_NESTING
 from dragoman.formats.source import Edit, splice, too_deep
@@ -25,15 +25,10 @@ _INLINE = frozenset({*_EMPHASIS, "Link", "Image"})
 _CONTAINERS = frozenset({"BlockQuote", "Item"})
 _ROLES = {"Heading": "heading", "TableCell": "cell", "Title": "title"}
 _BREAK = regex(r"(?:\\|[ \t]{2,}+)\r?\n")
-_MARKDOWN_IN_HTML = regex(r"\n[ \t]*+(?P<marker>(?:[-+*]|\d{1,9}\.|#{1,6}) |\|)|\]?\[(?P<label>[^\[\]<>`\n]++)\](?!\()")
-_LABEL_AFTER_SPACE = re.compile(rb"(?: |\r?\n *)\[([^\[\]]++)\](?![(\[:])")
-_OTHER_TARGET = re.compile(rb"\(|\[(?!\^)")
+_MARKDOWN_IN_HTML = regex(r"\n[ \t]*+(?P<marker>[-+*>]|\d{1,9}\.|#{1,6}) |\]?\[(?P<label>[^\[\]<>`\n]++)\](?!\()")
 _NO_BLOCK = "x "
 _ROW = regex(r"^[ \t>]*+\|.*+", re.M)
 _PIPE = regex(r"(?<!\\)\|")
-_WORDS = regex(r"(?![\^!])[\W\d_]*+\w")
-_INCLUDE = regex(r"-+8<-|\{!|(?:\{\{[<%]?|\{%-?|<!--)\s*+[#@]?(?:include|readfile)")
-_NAMES_LINKS = regex(r"link|url|(?<![a-z])(?:refs?|references|definitions|defs)\.", re.I)
 
 
 @dataclass(slots=True)
@@ -58,6 +53,8 @@ class Outline:
         self.blocks: list[str] = []
         """Where blocks open and close: what a translation must leave as it is."""
         self._text, self._masked, self._offsets = text, masked, Offsets(masked.text, origin)
+        self.references = References(text, masked.marks, self._offsets, _OPTIONS)
+        self._span = self._offsets.span
         self._open_blocks = [""]
         self._open_marks: list[Mark] = []
         self._level = self._depth = self._quotes = self._next_mark = 0
@@ -66,52 +63,13 @@ class Outline:
         self._unlabelled: Mark | None = None
         self._read()
 
-    @cached_property
-    def _definitions(self) -> dict[str, Any]:
-        seen = self._offsets.seen
-        found = pyromark.reference_definitions(seen, options=_OPTIONS) if "]:" in seen else {}
-        return {links.normal_label(label): definition["span"] for label, definition in found.items()}
-
-    @cached_property
-    def _includes(self) -> str:
-        """The directives that take in other files, which may define labels."""
-        marks = (mark for mark in self._masked.marks if _INCLUDE.match(self._text, mark.start, mark.end))
-        return "\n".join(self._text[mark.start : mark.end] for mark in marks)
-
-    @cached_property
-    def _includes_links(self) -> bool:
-        return _NAMES_LINKS.search(self._includes) is not None
-
-    @cached_property
-    def _may_include_links(self) -> bool:
-        return self._includes_links or ".md" in self._includes
-
-    def destinations(self) -> list[Value]:
-        """Those of the link reference definitions."""
-        spans = (self._span(span["start"], span["end"]) for span in self._definitions.values())
-        return [links.in_definition(self._text, *span) for span in spans]
-
-    def _resolve(self, link: Any) -> tuple[str, str] | None:
-        """Take for a link what the page does not define, where an included file or a plugin may."""
-        end = link["span"]["end"]
-        if link["link_type"] == "Reference":
-            is_link = not _OTHER_TARGET.match(self._offsets.data, end)
-        elif link["link_type"] == "Collapsed" or self._may_include_links:
-            is_link = bool(_WORDS.match(link["reference"]))
-        else:
-            is_link = False
-        return ("", "") if is_link or (link["link_type"] == "Shortcut" and self._has_label_after_space(end)) else None
-
-    def _has_label_after_space(self, end: int) -> bool:
-        """MkDocs and Jekyll accept `[text] [label]`."""
-        label = _LABEL_AFTER_SPACE.match(self._offsets.data, end)
-        return label is not None and links.normal_label(label[1].decode()) in self._definitions
-
     def _read(self) -> None:
         events: Any = pyromark.events_with_range(
-            self._offsets.seen, options=_OPTIONS, merge_text=True, broken_link_callback=self._resolve
+            self._offsets.seen, options=_OPTIONS, merge_text=True, broken_link_callback=self.references.resolve
         )
         for event, span in events:
+            if event == "SoftBreak":
+                continue
             kind, content = (event, "") if isinstance(event, str) else event.popitem()
             if kind == "Text":
                 self._last = span["end"]
@@ -126,16 +84,13 @@ class Outline:
                     self._close_inline(name, span["end"])
                 else:
                     self._close_block(name)
-            elif kind != "SoftBreak":
+            else:
                 self._leaf(kind, content, span["start"], span["end"])
-
-    def _span(self, start: int, end: int) -> tuple[int, int]:
-        return self._offsets(start), self._offsets(end, is_end=True)
 
     def _descend(self, start: int) -> None:
         self._depth += 1
         if self._depth > MAX_NESTING:
-            raise too_deep(self._text.count("\n", 0, self._offsets(start)) + 1)
+            raise too_deep(self._text.count("\n", 0, self._span(start, start)[0]) + 1)
 
     def _open_block(self, name: str, details: Any, start: int, end: int) -> None:
         if self._first >= 0:
@@ -144,7 +99,7 @@ class Outline:
         if name in _CONTAINERS:
             self._descend(start)
             self._quotes += name == "BlockQuote"
-        elif name == "Heading" and self._offsets(start) in self._masked.headings:
+        elif name == "Heading" and self._span(start, start)[0] in self._masked.headings:
             name, self._first, self._last = "Title", start, end
         elif name == "Heading":
             self._level = int(details["level"][1])
@@ -163,8 +118,8 @@ class Outline:
     def _open_inline(self, name: str, details: Any, start: int, end: int) -> None:
         self._descend(start)
         width = 2 if name in ("Strong", "Image") or self._offsets.data.startswith(b"~~", start) else 1
-        position = self._offsets(start)
-        mark = Mark(position, position + width, _EMPHASIS.get(name) or details["link_type"], Side.OPEN)
+        position, _ = self._span(start, start)
+        mark = Mark(position, position + width, _EMPHASIS.get(name) or details["link_type"], "open")
         self._open_marks.append(mark)
         self._marks.append(mark)
         self._extend(start, start + width)
@@ -174,18 +129,18 @@ class Outline:
         opener = self._open_marks.pop()
         form, (after_words, stop) = opener.identity, self._span(self._last, end)
         if form in ("Autolink", "Email"):
-            opener.end, opener.side, opener.identity = stop, Side.LONE, f"autolink:{self._text[opener.start : stop]}"
+            opener.end, opener.side, opener.identity = stop, "lone", f"autolink:{self._text[opener.start : stop]}"
             self._last = end
             return
         if name in _EMPHASIS:
-            closer = Mark(stop - (opener.end - opener.start), stop, opener.identity, Side.CLOSE)
+            closer = Mark(stop - (opener.end - opener.start), stop, opener.identity, "close")
         else:
             closer = links.closer(self._text, name.lower(), opener, self._text.index("]", after_words), stop)
         opener.identity, opener.partner, closer.partner = closer.identity, closer, opener
         self._marks.append(closer)
         self._last = end + closer.end - stop
         # Its words may be its label or, if it is no link, would be shown with one. Only unchanged is it safe.
-        opener.protects = form in ("ShortcutUnknown", "CollapsedUnknown") and not self._includes_links
+        opener.protects = form in ("ShortcutUnknown", "CollapsedUnknown") and not self.references.includes_links
         if self._unlabelled and form == "Shortcut":
             self._label(self._unlabelled, opener, closer)
         if name not in _EMPHASIS:
@@ -230,29 +185,29 @@ class Outline:
         scanned = self._scanned_marks(start, end)
         if block == "HtmlBlock":
             marks = list(self._markdown_in_html(start, end))
-        elif block in ("Paragraph", "Item") and self._text.find("|", start, end) >= 0:
+        if block in ("Paragraph", "Item", "HtmlBlock") and self._text.find("|", start, end) >= 0:
             scanned = _merged(scanned, list(self._cell_borders(start, end)))
         if scanned:
             marks = _merged(marks, scanned)
             start, end = min(start, marks[0].start), max(end, marks[-1].end)
-        syntax = Syntax.HTML if block == "HtmlBlock" else Syntax.MARKDOWN
-        is_plain = not scanned and syntax is Syntax.MARKDOWN and not (marks and marks[0].identity == "break:")
+        syntax: Syntax = "html" if block == "HtmlBlock" else "markdown"
+        is_plain = not scanned and syntax == "markdown" and not (marks and marks[0].identity == "break:")
         role = _ROLES.get(block, "paragraph")
         self.runs.append(Run(start, end, role, self._level, syntax, self._quotes, marks, is_plain))
 
     def _markdown_in_html(self, start: int, end: int) -> Iterator[Mark]:
         """Docusaurus and MkDocs read Markdown where CommonMark sees HTML, so list items and references must last."""
         for found in _MARKDOWN_IN_HTML.finditer(self._text, start, end):
-            if found["marker"]:
-                yield Mark(*found.span("marker"), "marker:", place=Place.BLOCK)
-            elif (label := links.normal_label(found["label"])) in self._definitions:
+            if found["marker"] and not (self._quotes and found["marker"] == ">"):
+                yield Mark(*found.span("marker"), "marker:", place="block")
+            elif found["label"] and (label := links.normal_label(found["label"])) in self.references.definitions:
                 yield Mark(*found.span(), f"target:{label}")
 
     def _cell_borders(self, start: int, end: int) -> Iterator[Mark]:
         """A table needs no head in Jekyll, and a template may put its rows together."""
         for row in _ROW.finditer(self._text[start:end]):
             for pipe in _PIPE.finditer(self._text, start + row.start(), start + row.end()):
-                yield Mark(*pipe.span(), "marker:", place=Place.BLOCK)
+                yield Mark(*pipe.span(), "marker:", place="block")
 
     def _scanned_marks(self, start: int, end: int) -> list[Mark]:
         """The dialects' marks that reach into a run. Those in code and in definitions reach into none."""
@@ -262,7 +217,7 @@ class Outline:
             if mark.start == end < mark.end:
                 break
             if mark.end > end and mark.identity == "fence:" and mark.start not in self._masked.headings:
-                return [*found, Mark(max(mark.start, start), end, mark.identity, place=Place.BLOCK)]
+                return [*found, Mark(max(mark.start, start), end, mark.identity, place="block")]
             if mark.end > start or mark.start == start:
                 found.append(mark)
             self._next_mark += 1
@@ -274,16 +229,16 @@ def with_inline_markdown(text: str, start: int, end: int, marks: list[Mark]) -> 
     covers = (Edit(mark.start, mark.end, "%" * (mark.end - mark.start)) for mark in marks)
     line = _NO_BLOCK + splice(text, covers, start, end).replace("\n", " ").replace("\r", " ")
     (run,) = Outline(text, Masked(line), start - len(_NO_BLOCK)).runs
-    merged = _merged(run.marks, marks)
+    merged = _merged([mark for mark in run.marks if mark.place == "inline"], marks)
     return merged if _is_well_nested(merged) else marks
 
 
 def _is_well_nested(marks: list[Mark]) -> bool:
     unclosed: list[Mark] = []
     for mark in marks:
-        if mark.side is Side.OPEN:
+        if mark.side == "open":
             unclosed.append(mark)
-        elif mark.side is Side.CLOSE and (not unclosed or unclosed.pop() is not mark.partner):
+        elif mark.side == "close" and (not unclosed or unclosed.pop() is not mark.partner):
             return False
     return not unclosed
 

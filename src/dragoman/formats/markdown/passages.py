@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from dragoman.formats.markdown import splitting
-from dragoman.formats.markdown.marks import Mark, Side, Syntax, Value
+from dragoman.formats.markdown.marks import Mark, Syntax, Value
 from dragoman.formats.markdown.masking import marks_in_attribute
 from dragoman.formats.markdown.parsing import Run, with_inline_markdown
 from dragoman.formats.markdown.patterns import regex
@@ -23,7 +23,7 @@ _MAY_BE_MARKDOWN = regex(r"[`*_\[]|~~")
 _LETTER = regex(r"[^\W\d_]")
 _FILE_NAME = regex(r"(?!.*\.{3})[\w@~/-]*+(?:\.[\w@/-]*+)++(?<=[a-z0-9])|(?:[\w.@~-]*+/)++", re.A)
 _NEWLINE = regex("\n")
-_IN_HTML = (Syntax.HTML, Syntax.ATTRIBUTE)
+_IN_HTML = ("html", "attribute")
 _FOLDS = ("link:", "image:", "html:", "element:", "shortcode:", "statement:")
 
 
@@ -68,7 +68,8 @@ class PassageReader:
         for part in splitting.split(self._text, run):
             if isinstance(part, Mark):
                 self.between.append(part.identity)
-                self._values(part.prose, None)
+                if part.prose:
+                    self._values(part.prose, None)
             else:
                 self._passage(part, run.syntax)
 
@@ -78,7 +79,7 @@ class PassageReader:
             start = value.end - len(source.lstrip(" \t\r\n"))
             end = value.start + len(source.rstrip(" \t\r\n"))
             if start < end:
-                marks = marks_in_attribute(self._text, start, end) if value.syntax is Syntax.ATTRIBUTE else []
+                marks = marks_in_attribute(self._text, start, end) if value.syntax == "attribute" else []
                 self._passage(Stretch(start, end, marks, "attribute"), value.syntax, quote=value.quote, parent=parent)
 
     def _passage(self, stretch: Stretch, syntax: Syntax, *, quote: str = "", parent: int | None = None) -> None:
@@ -135,9 +136,9 @@ class _Wire:
             self.values += mark.prose
             if mark.identity == "space:":
                 self.pieces.append(" ")
-            elif mark.side is Side.LONE:
+            elif mark.side == "lone":
                 self._lone(mark.identity, mark.start, mark.end)
-            elif mark.side is Side.CLOSE:
+            elif mark.side == "close":
                 self.pieces.append(f"</g{numbers.pop()}>")
             elif closer := mark.partner:
                 markup = self._source[mark.start : mark.end], closer.markup or self._source[closer.start : closer.end]
@@ -150,21 +151,23 @@ class _Wire:
         """One mark for each tag. An attribute list joins the markup that it styles; a pair without words is lone."""
         tags: list[Mark] = []
         starts: list[int] = []
-        for mark, following in zip(marks, [*marks[1:], None], strict=False):
-            if tags and tags[-1].end == mark.start and tags[-1].side is not Side.OPEN and _styles(mark, tags[-1]):
+        for index, mark in enumerate(marks, 1):
+            if tags and _styles(mark, tags[-1]):
                 self._attach(tags[-1], mark)
                 continue
-            if mark.partner and following and following.start == mark.end and _styles(following, mark):
-                mark.partner.protects |= following.protects
             tags.append(mark)
-            if mark.side is Side.OPEN:
+            if mark.side == "open":
                 starts.append(len(tags) - 1)
-            elif mark.side is Side.CLOSE and self._is_wordless(tags, first := starts.pop()):
-                tags[first:] = [self._folded(tags[first:])]
+            elif mark.side == "close":
+                first = starts.pop()
+                if index < len(marks) and marks[index].protects and _styles(marks[index], mark):
+                    tags[first].protects = True
+                if self._is_wordless(tags, first):
+                    tags[first:] = [self._folded(tags[first:])]
         return tags
 
     def _attach(self, mark: Mark, attributes: Mark) -> None:
-        owner = mark.partner if mark.side is Side.CLOSE and mark.partner else mark
+        owner = mark.partner if mark.side == "close" and mark.partner else mark
         owner.identity += f" {attributes.identity}"
         mark.markup = mark.markup and mark.markup + self._source[attributes.start : attributes.end]
         mark.end, mark.prose = attributes.end, mark.prose + attributes.prose
@@ -184,7 +187,7 @@ class _Wire:
         content = [opener.identity]
         for previous, mark in pairwise(marks):
             content += self._text[previous.end : mark.start].split()
-            content += [mark.identity] if mark.side is not Side.CLOSE else []
+            content += [mark.identity] if mark.side != "close" else []
         prose = opener.prose if opener.protects else tuple(value for mark in marks for value in mark.prose)
         return Mark(opener.start, closer.end, " ".join(content), prose=prose)
 
@@ -230,4 +233,5 @@ class _Wire:
 
 
 def _styles(mark: Mark, previous: Mark) -> bool:
-    return mark.identity.startswith(("attributes:", "variable:")) and previous.identity != "break:"
+    touches = previous.end == mark.start and previous.side != "open" and previous.identity != "break:"
+    return touches and mark.identity.startswith(("attributes:", "variable:"))

@@ -82,12 +82,12 @@ class Scanner:
         active = _ACTIVE.search(self.text, mark.start, mark.end)
         return self.add(mark, "%" * (mark.end - mark.start) if active else "")
 
-    def add_span(self, kind: str, start: int, end: int, place: Place = Place.INLINE) -> int:
+    def add_span(self, kind: str, start: int, end: int, place: Place = "inline") -> int:
         return self.add_opaque(Mark(start, end, f"{kind}:{self.unwrapped(start, end)}", place=place))
 
     def add_block(self, kind: str, start: int, end: int) -> int:
         """Record lines that stand alone. The parser sees an empty heading, which ends a paragraph and joins none."""
-        return self.add(Mark(start, end, f"{kind}:", place=Place.BLOCK), "#")
+        return self.add(Mark(start, end, f"{kind}:", place="block"), "#")
 
     def unwrapped(self, start: int, end: int) -> str:
         return " ".join(_WRAPPING.sub(" ", self.text[start:end]).split())

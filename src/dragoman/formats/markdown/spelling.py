@@ -11,14 +11,15 @@ ENTITY = r"&(?:\#[0-9]{1,7}|\#[xX][0-9A-Fa-f]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
 
 _ENTITY = regex(ENTITY)
 SPELLINGS = {
-    Syntax.MARKDOWN: regex(rf"\\[!-/:-@\[-`{{-~]|{ENTITY}"),
-    Syntax.HTML: _ENTITY,
-    Syntax.ATTRIBUTE: _ENTITY,
-    Syntax.STRING: regex(r"""\\["']"""),
-    Syntax.SCRIPT: regex(r"""\\[\\"'`{]"""),
+    "markdown": regex(rf"\\[!-/:-@\[-`{{-~]|{ENTITY}"),
+    "html": _ENTITY,
+    "attribute": _ENTITY,
+    "parameter": regex(r"""\\["']"""),
+    "script": regex(r"""\\[\\"'`{]"""),
 }
 _HAN_OR_KANA = "[\u3000-\u30ff\u3400-\u9fff\uff00-\uff9f]"
 _WRAP_WITHOUT_SPACE = regex(rf"(?<={_HAN_OR_KANA})\r?\n[ \t]*+(?={_HAN_OR_KANA})")
+_BEYOND_SYMBOLS = re.compile(rb"[\xe3-\xf4]")  # In UTF-8. A class of characters this wide is slow to compile.
 _SPACES = regex(r"[ \t\n\r\f\v]+")
 
 
@@ -43,6 +44,6 @@ def single_spaced(text: str) -> str:
 
 def unwrapped(text: str) -> str:
     """Chinese and Japanese wrap between any two characters, so a line end there is no space."""
-    if "\n" in text and not text.isascii() and max(text) >= "\u3000":
+    if "\n" in text and not text.isascii() and _BEYOND_SYMBOLS.search(text.encode()):
         text = _WRAP_WITHOUT_SPACE.sub("", text)
     return single_spaced(text)

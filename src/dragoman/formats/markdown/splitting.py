@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from dragoman.formats.markdown.marks import Mark, Place, Side, Syntax
+from dragoman.formats.markdown.marks import Mark
 from dragoman.formats.markdown.parsing import Run
 
 _SPACE = " \t\r\n"
@@ -28,15 +28,15 @@ class Stretch:
 
 def split(text: str, run: Run) -> list[Stretch | Mark]:
     """The stretches of a run, and the marks between them, in order."""
-    if len(run.marks) == 1 and run.marks[0].place is Place.BLOCK and run.marks[0].start == run.start:
+    if len(run.marks) == 1 and run.marks[0].place == "block" and run.marks[0].start == run.start:
         if not text[run.marks[0].end : run.end].strip(_SPACE):
             return [run.marks[0]]
     elif run.is_plain:
         start, end = _strip(text, run.start, run.end, run.marks, 0, len(run.marks))
         return [Stretch(start, end, run.marks, run.role, run.level)] if start < end else []
-    if run.syntax is Syntax.HTML and run.marks and not text[run.start : run.marks[0].start].strip():
-        run.marks[0].place = Place.BLOCK  # It makes the block one of HTML, so it must stay first.
-    if run.syntax is Syntax.MARKDOWN:
+    if run.syntax == "html" and run.marks and not text[run.start : run.marks[0].start].strip():
+        run.marks[0].place = "block"  # It makes the block one of HTML, so it must stay first.
+    if run.syntax == "markdown":
         _keep_mentions_inline(text, run)
     _settle_pairs(run.marks)
     parts: list[Stretch | Mark] = []
@@ -44,7 +44,7 @@ def split(text: str, run: Run) -> list[Stretch | Mark]:
     for part in _between_blocks(run.start, run.end, run.marks):
         if isinstance(part, Mark):
             parts.append(part)
-            heading = part if part.side is Side.OPEN and part.name in _HEADINGS and run.role == "paragraph" else None
+            heading = part if part.side == "open" and part.name in _HEADINGS and run.role == "paragraph" else None
         elif heading:
             part.beside = (heading.identity,)
             parts += _trimmed(text, part, "heading", int(heading.name[-1]))
@@ -60,9 +60,9 @@ def split(text: str, run: Run) -> list[Stretch | Mark]:
 def _keep_mentions_inline(text: str, run: Run) -> None:
     """An element that is never closed, as in "use the <details> element", does not end its sentence."""
     for mark in run.marks:
-        is_unclosed = mark.side is Side.OPEN and mark.partner is None and mark.name.startswith("<")
+        is_unclosed = mark.side == "open" and mark.partner is None and mark.name.startswith("<")
         if is_unclosed and mark.start > run.start and text[mark.start - 1] != "\n" and not mark.protects:
-            mark.place = Place.INLINE
+            mark.place = "inline"
 
 
 def _settle_pairs(marks: list[Mark]) -> None:
@@ -70,15 +70,15 @@ def _settle_pairs(marks: list[Mark]) -> None:
     unclosed: list[Mark] = []
     delimiters = 0  # Open pairs of Markdown's own, which nothing can cut.
     for mark in marks:
-        if mark.place is Place.BLOCK and delimiters:
-            mark.place = Place.INLINE
-        if mark.place is Place.BLOCK:
+        if mark.place == "block" and delimiters:
+            mark.place = "inline"
+        if mark.place == "block":
             _cut(unclosed)
-        elif mark.side is Side.LONE:
+        elif mark.side == "lone":
             continue
         elif mark.partner is None:
-            _make_lone(mark, ordered=mark.side is Side.CLOSE)
-        elif mark.side is Side.OPEN:
+            _make_lone(mark, ordered=mark.side == "close")
+        elif mark.side == "open":
             unclosed.append(mark)
             delimiters += not mark.name
         elif not mark.name:
@@ -97,11 +97,11 @@ def _settle_pairs(marks: list[Mark]) -> None:
 
 def _cut(marks: list[Mark]) -> None:
     while marks:
-        marks.pop().place = Place.BLOCK
+        marks.pop().place = "block"
 
 
 def _make_lone(mark: Mark, *, ordered: bool) -> None:
-    mark.side = Side.LONE
+    mark.side = "lone"
     if ordered:
         mark.identity = f"half:{mark.identity}"
 
@@ -109,7 +109,7 @@ def _make_lone(mark: Mark, *, ordered: bool) -> None:
 def _between_blocks(start: int, end: int, marks: list[Mark]) -> Iterator[Stretch | Mark]:
     inline: list[Mark] = []
     for mark in marks:
-        if mark.place is Place.BLOCK:
+        if mark.place == "block":
             yield Stretch(start, mark.start, inline)
             yield mark
             start, inline = mark.end, []
@@ -158,15 +158,15 @@ def _outside(marks: list[Mark], index: int, role: str) -> int:
         return 1
     if role != "heading" or not mark.identity.startswith(_ANCHORS):
         return 0
-    is_empty = mark.side is Side.OPEN and mark.partner is not None and mark.partner.start == mark.end
-    return 2 if is_empty else int(mark.side is Side.LONE)
+    is_empty = mark.side == "open" and mark.partner is not None and mark.partner.start == mark.end
+    return 2 if is_empty else int(mark.side == "lone")
 
 
 def _outside_at_end(marks: list[Mark], first: int, last: int, role: str) -> int:
     if last - first == 1:
         return _outside(marks, first, role)
     mark, previous = marks[last - 1], marks[last - 2]
-    if mark.side is Side.CLOSE:
+    if mark.side == "close":
         return 2 if previous is mark.partner and _outside(marks, last - 2, role) == 2 else 0
     is_attached = mark.identity.startswith("attributes:") and previous.end == mark.start and role != "heading"
     return 0 if is_attached else _outside(marks, last - 1, role)
@@ -178,7 +178,7 @@ def _components(text: str, start: int, end: int, marks: list[Mark]) -> list[Mark
     for mark in marks:
         if mark.start < start:
             continue
-        is_component = mark.side is Side.OPEN and mark.identity.startswith(_COMPONENTS) and not mark.protects
+        is_component = mark.side == "open" and mark.identity.startswith(_COMPONENTS) and not mark.protects
         if not is_component or mark.partner is None or text[start : mark.start].strip():
             return []
         outermost += mark, mark.partner

@@ -12,7 +12,7 @@ _TOKEN = re.compile(f"({TAG.pattern})")
 
 def pieces_of(text: str) -> list[str]:
     """Words at the even places, which may be empty, and a numbered tag at each odd one."""
-    return _TOKEN.split(text)
+    return _TOKEN.split(text) if "<" in text else [text]
 
 
 def tag_of(passage: Passage, token: str) -> Tag:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from dragoman.formats.markdown.escaping import Escaper, entity
-from dragoman.formats.markdown.marks import Syntax, kind_of
+from dragoman.formats.markdown.marks import kind_of
 from dragoman.formats.markdown.passages import Prose
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.wire import EMPHASIS, end_of, pieces_of, tag_of
@@ -29,13 +29,13 @@ def literally(passage: Prose, translation: str) -> str:
 
 def write(text: str, passage: Prose, translation: str, nested: Sequence[Edit], *, mdx: bool, strict: bool) -> str:
     """`nested` are the edits to passages within this one's tags."""
-    if passage.syntax is Syntax.STRING:
+    if passage.syntax == "parameter":
         return literally(passage, translation).replace(passage.quote, f"\\{passage.quote}")
-    if passage.syntax is Syntax.SCRIPT:
+    if passage.syntax == "script":
         return re.sub(rf"[\\{passage.quote}]|(?<=\$)\{{", r"\\\g<0>", literally(passage, translation))
     source = _Writer(text, passage, translation, Escaper(text, passage, translation, mdx=mdx, strict=strict))
     written = source.write(nested, strict=strict)
-    if passage.syntax is not Syntax.ATTRIBUTE:
+    if passage.syntax != "attribute":
         return written
     if not mdx and (wrap := _WRAP.search(text, passage.start, passage.end)):
         written = _wrapped(written, wrap[0], at_space=not passage.tags)
@@ -99,7 +99,7 @@ class _Writer:
                 brackets += is_bracket
         if passage.role == "title":
             pieces[0] = escaper.at_title_start(pieces[0])
-        if passage.role == "heading" and passage.syntax is Syntax.MARKDOWN and pieces[-1].endswith("#"):
+        if passage.role == "heading" and passage.syntax == "markdown" and pieces[-1].endswith("#"):
             pieces[-1] = escaper.at_heading_end(pieces[-1])
 
     def _by_span(self, nested: Sequence[Edit]) -> dict[tuple[int, int], list[Edit]]:
@@ -168,7 +168,7 @@ class _Writer:
 
     def _encode(self, index: int, place: int) -> None:
         words = self._pieces[index]
-        spelled = "\\!" if words[place] == "!" and self._passage.syntax is Syntax.MARKDOWN else entity(words[place])
+        spelled = "\\!" if words[place] == "!" and self._passage.syntax == "markdown" else entity(words[place])
         self._pieces[index] = spelled + words[1:] if place == 0 else words[:-1] + spelled
 
 

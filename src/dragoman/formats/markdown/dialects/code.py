@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 
 from dragoman.formats.markdown.dialects.templates import included_files
-from dragoman.formats.markdown.marks import Mark, Place
+from dragoman.formats.markdown.marks import Mark
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import Rule, Scanner
 
@@ -63,7 +63,7 @@ def _fence(scanner: Scanner, start: int, end: int) -> int | None:
     stop, closed = _fence_end(scanner, prefix, scanner.text[start:end], end)
     if closed and scanner.text.startswith("mdx-code-block", end):
         return _live_block(scanner, start, stop)
-    mark = Mark(start, stop, "fence:", place=Place.BLOCK, destinations=included_files(scanner.text, end, stop))
+    mark = Mark(start, stop, "fence:", place="block", destinations=included_files(scanner.text, end, stop))
     return scanner.add(mark, "#" if closed else "")
 
 
@@ -71,7 +71,7 @@ def _live_block(scanner: Scanner, start: int, stop: int) -> int:
     """Docusaurus drops these fences and reads what is between them as MDX."""
     scanner.shows_mdx = True
     closer = start + len(scanner.text[start:stop].rstrip("`~"))
-    scanner.expected[closer] = Mark(closer, stop, "directive:", place=Place.BLOCK)
+    scanner.expected[closer] = Mark(closer, stop, "directive:", place="block")
     scanner.masks[closer] = "#".ljust(stop - closer)
     return scanner.add_block("directive", start, scanner.line_end(start))
 
@@ -97,7 +97,7 @@ def _display_math(scanner: Scanner, start: int, end: int) -> int | None:
     closer = scanner.find(_DOLLARS, end)
     fenced = scanner.starts_line(start) and scanner.ends_line(end)
     if closer and ((fenced and scanner.ends_line(closer.end())) or closer.start() < scanner.blank_line(end)):
-        return scanner.add_span("math", start, closer.end(), Place.OWN_LINE)
+        return scanner.add_span("math", start, closer.end(), "own line")
     return None
 
 
@@ -122,12 +122,12 @@ def _tex_formula(scanner: Scanner, start: int, end: int) -> int | None:
     content = scanner.text[end : min(closer.start(), end + 200)]
     if "\\" + opener[1] in content or not (end - start == 3 or _FORMULA.search(content)):
         return None
-    return scanner.add_span("math", start, closer.end(), Place.OWN_LINE if opener == "\\[" else Place.INLINE)
+    return scanner.add_span("math", start, closer.end(), "own line" if opener == "\\[" else "inline")
 
 
 def _tex_environment(scanner: Scanner, start: int, end: int) -> int | None:
     close = scanner.index(_environment_ends).get(start)
-    return scanner.add_span("math", start, close, Place.OWN_LINE) if close else None
+    return scanner.add_span("math", start, close, "own line") if close else None
 
 
 def _environment_ends(text: str) -> dict[int, int]:

@@ -2,7 +2,7 @@
 
 import re
 
-from dragoman.formats.markdown.marks import Mark, Place, Side
+from dragoman.formats.markdown.marks import Mark, Side
 from dragoman.formats.markdown.patterns import regex
 
 SWITCH = "dragoman"
@@ -14,7 +14,7 @@ _ANCHOR = regex(r"#\S+")
 def mark(start: int, end: int, content: str) -> Mark:
     content = " ".join(word for word in content.split() if word != ">")
     if switch := _SWITCH.match(content):
-        side = Side.OPEN if switch[1].lower() == "off" else Side.CLOSE
-        return Mark(start, end, f"comment:{content}", side, SWITCH, Place.OWN_LINE, protects=True)
+        side: Side = "open" if switch[1].lower() == "off" else "close"
+        return Mark(start, end, f"comment:{content}", side, SWITCH, "own line", protects=True)
     kind = "anchor" if _ANCHOR.fullmatch(content) else "comment"
-    return Mark(start, end, f"{kind}:{content}", place=Place.OWN_LINE)
+    return Mark(start, end, f"{kind}:{content}", place="own line")

@@ -7,7 +7,7 @@ indented is shown as a list item, so that the body is not taken for code.
 import re
 
 from dragoman.formats.markdown.dialects.attributes import parameters, prose_of
-from dragoman.formats.markdown.marks import Mark, Place, Syntax, Value
+from dragoman.formats.markdown.marks import Mark, Value
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import Handler, Rule, Scanner
 
@@ -40,11 +40,11 @@ def _titled(pattern: re.Pattern[str], mask: str) -> Handler:
         first, last = line.span(line.lastgroup) if line.lastgroup else (0, 0)
         if first == last or first - start < len(mask):
             stop = scanner.line_end(end)
-            prose = prose_of(parameters(scanner.text, end, stop, Syntax.ATTRIBUTE))
-            return scanner.add(Mark(start, stop, "title:", place=Place.BLOCK, prose=prose), mask[: stop - start])
+            prose = prose_of(parameters(scanner.text, end, stop, "attribute"))
+            return scanner.add(Mark(start, stop, "title:", place="block", prose=prose), mask[: stop - start])
         closer = scanner.text[last : last + 1] if last < scanner.line_end(end) else ""
-        scanner.expected[last] = Mark(last, last + len(closer), "title:", place=Place.BLOCK)
-        return scanner.add(Mark(start, first, "title:", place=Place.BLOCK), mask)
+        scanner.expected[last] = Mark(last, last + len(closer), "title:", place="block")
+        return scanner.add(Mark(start, first, "title:", place="block"), mask)
 
     return handle
 
@@ -81,8 +81,8 @@ def _link_definition(scanner: Scanner, start: int, end: int) -> int | None:
     line = _LINK_DEFINITION.fullmatch(scanner.text, end, scanner.line_end(end)) if scanner.starts_line(start) else None
     if not line:
         return None
-    destination = Value(*line.span(1), Syntax.MARKDOWN)
-    return scanner.add(Mark(start, line.end(), "definition:", place=Place.BLOCK, destinations=(destination,)))
+    destination = Value(*line.span(1), "markdown")
+    return scanner.add(Mark(start, line.end(), "definition:", place="block", destinations=(destination,)))
 
 
 def _whole_line(scanner: Scanner, start: int, end: int) -> int | None:
@@ -102,7 +102,7 @@ def _snippets(scanner: Scanner, start: int, end: int) -> int | None:
 def _code_import(scanner: Scanner, start: int, end: int) -> int | None:
     stop = _whole_line(scanner, start, end)
     if stop and (path := _SNIPPET_PATH.match(scanner.text, start, stop)):
-        scanner.marks[-1].destinations = (Value(*path.span(1), Syntax.STRING),)
+        scanner.marks[-1].destinations = (Value(*path.span(1), "parameter"),)
     return stop
 
 

@@ -3,7 +3,7 @@
 import re
 
 from dragoman.formats.markdown.dialects.attributes import forbid_translation, parameters, prose_of, signature_of
-from dragoman.formats.markdown.marks import Mark, Place, Side, Syntax
+from dragoman.formats.markdown.marks import Mark
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import Handler, Rule, Scanner
 
@@ -19,6 +19,7 @@ _LIST_ITEM = r"""[#.][^\s{}]++|[\w:-]++(?:=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}]++))?
 _ATTRIBUTE_LIST = regex(rf"\{{(?::[^{{}}\n]*+|(?:[ \t]*+(?:{_LIST_ITEM}),?){{1,50}}+[ \t]*+)\}}")
 _IS_ATTRIBUTE_LIST = regex(r"\{\s*+[:#.]|[^=]*+=")
 _VARIABLE = regex(r"\{[ \t]*+[A-Za-z_$][\w.$-]*+[ \t]*+\}", re.A)
+_FILE_OR_SIZE = regex(r"(?:\.[A-Za-z]\w{1,4}(?:#[\w-]*+)?| =\d*+x\d*+)\)\Z")
 _EXTENSION_END = regex(r"\{:/\w*+\}")
 _CRITIC_ENDS = {mark: regex(re.escape(mark.replace(">", "<") + "}")) for mark in ("++", "--", "==", "~~", ">>")}
 _HIGHLIGHTS = {
@@ -79,11 +80,19 @@ def attribute_list(scanner: Scanner, start: int, end: int) -> int | None:
     if not match or not _IS_ATTRIBUTE_LIST.match(match[0]):
         variable = _VARIABLE.match(scanner.text, start)
         return scanner.add_span("variable", start, variable.end()) if variable else None
-    attributes = parameters(scanner.text, end, match.end() - 1, Syntax.ATTRIBUTE)
+    attributes = parameters(scanner.text, end, match.end() - 1, "attribute")
     identity = f"attributes:{signature_of(attributes)}"
-    mark = Mark(start, match.end(), identity, place=Place.OWN_LINE, prose=prose_of(attributes))
+    mark = Mark(start, match.end(), identity, place="own line", prose=prose_of(attributes))
     mark.protects = forbid_translation(attributes)
     return scanner.add_opaque(mark)
+
+
+def _loose_destination(scanner: Scanner, start: int, end: int) -> int | None:
+    """Some dialects accept spaces in a file's name, or an image's size after it."""
+    if not _FILE_OR_SIZE.search(scanner.text, start, end):
+        return None
+    scanner.masks[start] = scanner.text[start:end].replace(" ", "%")
+    return end
 
 
 def _escaped_anchor(scanner: Scanner, start: int, end: int) -> int:
@@ -93,7 +102,7 @@ def _escaped_anchor(scanner: Scanner, start: int, end: int) -> int:
 
 def _kramdown_extension(scanner: Scanner, start: int, end: int) -> int:
     closer = scanner.find(_EXTENSION_END, end)
-    return scanner.add_span("listing", start, closer.end() if closer else end, Place.OWN_LINE)
+    return scanner.add_span("listing", start, closer.end() if closer else end, "own line")
 
 
 def _critic(scanner: Scanner, start: int, end: int) -> int | None:
@@ -113,8 +122,8 @@ def _highlight(scanner: Scanner, start: int, end: int) -> int | None:
 
 
 def _pair(scanner: Scanner, identity: str, start: int, end: int, close: int, stop: int) -> int:
-    scanner.expected[close] = Mark(close, stop, identity, Side.CLOSE, identity, Place.OWN_LINE)
-    return scanner.add(Mark(start, end, identity, Side.OPEN, identity, Place.OWN_LINE))
+    scanner.expected[close] = Mark(close, stop, identity, "close", identity, "own line")
+    return scanner.add(Mark(start, end, identity, "open", identity, "own line"))
 
 
 ADDRESS_RULES: list[Rule] = [
@@ -126,8 +135,9 @@ RULES: list[Rule] = [
     (r"\\\{#[\w-]++\\?\}", _escaped_anchor),
     (r"<(?:[A-Za-z][A-Za-z0-9+.-]{1,31}:(?![\w-]++/?>)[^\s<>]*+|[\w.+-]++@[\w.-]++)>", _lone("autolink")),
     (rf":(?<![A-Za-z0-9]:){EMOJI_NAME}:(?![A-Za-z0-9])", _lone("emoji")),
-    (r":(?<![A-Za-z0-9_:]:)[a-z][\w-]*+\[[^\[\]\n]*+\](?![(\[])(?:\{[^{}\n]*+\})?", _lone("directive")),
+    (r":(?<![A-Za-z0-9:]:)[a-z][\w-]*+\[[^\[\]\n]*+\](?![(\[])(?:\{[^{}\n]*+\})?", _lone("directive")),
     (r"""\+\+(?<![A-Za-z0-9+]\+\+)(?:[\w-]++|"[^"\n]++")(?:\+(?:[\w-]++|"[^"\n]++"))*+\+\+""", _lone("keys")),
+    (r"""\]\([^\s()\]<>"'`{\\]++(?: [^\s()\]<>"'`{\\]++)++\)""", _loose_destination),
     (r"\[\^[^\s\[\]]++\]", _footnote),
     (r"\[\[[^\[\]\n]++\]\](?![(\[])", _lone("wiki")),
     (r"!\[\[[^\[\]\n]++\]\](?![(\[])", _lone("wiki")),

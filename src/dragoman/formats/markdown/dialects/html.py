@@ -10,7 +10,7 @@ from dragoman.formats.markdown.dialects.attributes import (
     prose_of,
     signature_of,
 )
-from dragoman.formats.markdown.marks import Mark, Place, Side, Syntax, Value
+from dragoman.formats.markdown.marks import Mark, Side, Value
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import Rule, Scanner
 
@@ -45,6 +45,7 @@ _BARE_VALUE = regex(r"""(?:[^\s"'<>`/]|/(?!>))++""")
 _STRING_EXPRESSION = regex(r"""\{\s*+((["'`])(?:(?!\2|(?<=\$)\{)[^\\]|\\[\\"'`{])*+\2)\s*+\}""")
 _SOURCE_IN_SET = regex(r"([^\s,](?:[^\s,]|,++(?=\S))*+)[^,]*+")
 _UNDERLINE = regex(r"\n(?:-++|=++)\r?\n")
+_COMMENT_START = regex("<!--")
 _COMMENT_END = regex("-->")
 _INCLUDE = regex(r"<!--\s*+@include:\s*+([^\s{#]+?)(?=[\s{#]|-->)")
 _DECLARATION_ENDS = {"<?": regex(r"\?>"), "<![": regex(r"\]\]>"), "<!": regex(">")}
@@ -59,7 +60,7 @@ def _tag(scanner: Scanner, start: int, end: int) -> int | None:
     if parsed is None or _UNDERLINE.search(scanner.text, start, parsed[1]):
         return _malformed_block(scanner, start) if name in _STARTS_BLOCK else None
     mark = _tag_mark(scanner.text, start, name, *parsed)
-    if mark.side is Side.OPEN and name in _RAW_CLOSERS:
+    if mark.side == "open" and name in _RAW_CLOSERS:
         return _raw_element(scanner, mark)
     # These start no block of HTML: what follows them is Markdown.
     holds_markdown = scanner.mdx or any(item.name == "markdown" and item.text != "0" for item in parsed[0])
@@ -80,19 +81,19 @@ def _malformed_block(scanner: Scanner, start: int) -> int | None:
         return None
     closer = scanner.find(_DECLARATION_ENDS["<!"], start)
     end = min(closer.end() if closer else len(scanner.text), scanner.blank_line(start))
-    return scanner.add(Mark(start, end, "element:", place=Place.BLOCK), "<p")
+    return scanner.add(Mark(start, end, "element:", place="block"), "<p")
 
 
 def _tag_mark(text: str, start: int, name: str, attributes: list[Attribute], end: int) -> Mark:
-    side = Side.CLOSE if text[start + 1] == "/" else Side.LONE if text[end - 2] == "/" or name in _VOID else Side.OPEN
-    inline = name in _INLINE or side is Side.LONE
+    side: Side = "close" if text[start + 1] == "/" else "lone" if text[end - 2] == "/" or name in _VOID else "open"
+    inline = name in _INLINE or side == "lone"
     return Mark(
         start,
         end,
         f"{'html' if name in _INLINE else 'element'}:{name} {signature_of(attributes)}".rstrip(),
         side,
         f"<{name}",
-        Place.BLOCK if name in _BLOCK else Place.INLINE if inline else Place.OWN_LINE,
+        "block" if name in _BLOCK else "inline" if inline else "own line",
         prose=prose_of(attributes),
         destinations=tuple(value for attribute in attributes for value in _destinations(text, attribute)),
         protects=forbid_translation(attributes) or name.lower() in _CODE,
@@ -139,11 +140,11 @@ def _attribute(scanner: Scanner, position: int) -> tuple[Attribute, int] | None:
             return Attribute(name), position
     if text.startswith("{", position):
         if name and (string := _STRING_EXPRESSION.match(text, position)):
-            return literal(name, text, *string.span(1), Syntax.SCRIPT), string.end()
+            return literal(name, text, *string.span(1), "script"), string.end()
         end = mdx.expression_end(scanner, position)
         return (_code_attribute(text, name, position, end), end) if end else None
     value = name and (_VALUE.match(text, position) or _BARE_VALUE.match(text, position))
-    return (literal(name, text, *value.span(), Syntax.ATTRIBUTE), value.end()) if value else None
+    return (literal(name, text, *value.span(), "attribute"), value.end()) if value else None
 
 
 def _code_attribute(text: str, name: str, start: int, end: int) -> Attribute:
@@ -162,9 +163,9 @@ def _destinations(text: str, attribute: Attribute) -> tuple[Value, ...]:
 
 def _raw_element(scanner: Scanner, mark: Mark) -> int:
     closer = scanner.find(_RAW_CLOSERS[mark.name[1:]], mark.end)
-    if closer or scanner.starts_line(mark.start):
+    if closer or _starts_html(scanner.prefix(mark.start)):
         mark.end = closer.end() if closer else len(scanner.text)
-    mark.side, mark.place = Side.LONE, Place.BLOCK
+    mark.side, mark.place = "lone", "block"
     if mark.name == "<script":
         mark.destinations += mdx.relative_modules(scanner.text, mark.start, mark.end)
     return _add_closed(scanner, mark)
@@ -175,12 +176,16 @@ def _comment(scanner: Scanner, start: int, end: int) -> int | None:
     if prefix is None and not (closer and (scanner.mdx or _may_end_at(scanner, start, closer.start()))):
         return None
     stop = closer.end() if closer else len(scanner.text)
+    if prefix is not None and not _starts_html(prefix):
+        other = scanner.find(_COMMENT_START, end)
+        if not closer or (other and scanner.blank_line(end) < other.start() < stop):
+            return None
     mark = comments.mark(start, stop, scanner.text[end : stop - 3])
     if include := _INCLUDE.match(scanner.text, start, stop):
-        mark.destinations = (Value(*include.span(1), Syntax.STRING),)
+        mark.destinations = (Value(*include.span(1), "parameter"),)
     if prefix is None or scanner.mdx or scanner.ends_line(stop):
         return _add_closed(scanner, mark)
-    if ":" in prefix or prefix.startswith("    "):  # In MkDocs this starts a paragraph, not a line of HTML.
+    if ":" in prefix or not _starts_html(prefix):  # In MkDocs this starts a paragraph, not a line of HTML.
         return scanner.add_opaque(mark)
     is_wrapped = scanner.line_end(stop) < scanner.paragraph_end(stop) - 1
     if is_wrapped and (prefix.strip(" >") or scanner.starts_block(start)):
@@ -188,11 +193,16 @@ def _comment(scanner: Scanner, start: int, end: int) -> int | None:
     return _add_closed(scanner, mark)
 
 
+def _starts_html(prefix: str | None) -> bool:
+    """Further in, it may stand in indented code, where it need not be closed."""
+    return prefix is not None and not prefix.startswith(("    ", "\t"))
+
+
 def _lead_paragraph(scanner: Scanner, comment: Mark) -> int:
     """Most dialects see one paragraph after a comment. CommonMark ends a block with its line, so that must end."""
     line_end = scanner.line_end(comment.end)
     scanner.expected[line_end] = Mark(line_end, scanner.next_content(line_end), "break:")
-    comment.place = Place.BLOCK
+    comment.place = "block"
     return scanner.add_opaque(comment)
 
 
@@ -205,7 +215,7 @@ def _declaration(scanner: Scanner, start: int, end: int) -> int | None:
     closer = scanner.find(_DECLARATION_ENDS[scanner.text[start:end]], end)
     if not closer or not (scanner.starts_line(start) or closer.start() < scanner.blank_line(end)):
         return None
-    mark = Mark(start, closer.end(), f"comment:{scanner.unwrapped(start, closer.end())}", place=Place.OWN_LINE)
+    mark = Mark(start, closer.end(), f"comment:{scanner.unwrapped(start, closer.end())}", place="own line")
     return _add_closed(scanner, mark)
 
 

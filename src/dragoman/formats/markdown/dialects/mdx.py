@@ -4,7 +4,7 @@ import re
 from itertools import accumulate
 
 from dragoman.formats.markdown.dialects import comments, extensions
-from dragoman.formats.markdown.marks import Mark, Place, Syntax, Value
+from dragoman.formats.markdown.marks import Mark, Value
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import DROPPED, Rule, Scanner
 from dragoman.formats.model import MAX_NESTING
@@ -65,7 +65,7 @@ def normalised(code: str) -> str:
 
 
 def relative_modules(text: str, start: int, end: int) -> tuple[Value, ...]:
-    return tuple(Value(*path.span(2), Syntax.STRING, path[1]) for path in _RELATIVE_MODULE.finditer(text, start, end))
+    return tuple(Value(*path.span(2), "parameter", path[1]) for path in _RELATIVE_MODULE.finditer(text, start, end))
 
 
 def _expression(scanner: Scanner, start: int, end: int) -> int | None:
@@ -100,7 +100,7 @@ def _module(scanner: Scanner, start: int) -> int | None:
             stop = token.start()
             break
         depth += (token[0] in "{([") - (token[0] in "})]")
-    mark = Mark(start, stop, "module:", place=Place.BLOCK, destinations=relative_modules(text, start, stop))
+    mark = Mark(start, stop, "module:", place="block", destinations=relative_modules(text, start, stop))
     return scanner.add(mark, "#")
 
 

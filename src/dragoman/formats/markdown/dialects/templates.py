@@ -11,7 +11,7 @@ from dragoman.formats.markdown.dialects.attributes import (
     prose_of,
     signature_of,
 )
-from dragoman.formats.markdown.marks import Mark, Place, Side, Syntax, Value
+from dragoman.formats.markdown.marks import Mark, Place, Side, Value
 from dragoman.formats.markdown.patterns import regex
 from dragoman.formats.markdown.scanner import Rule, Scanner
 
@@ -26,6 +26,8 @@ _BRANCHES = frozenset({"else", "elsif", "elif", "when", "break", "continue", "as
 _TITLED_CALLS = {"tab": 0, "details": 0, "expand": 0, "notice": 1, "admonition": 1}
 _YIELDS_WORD = regex(r"data variables\.|(?:cite|(?:oct)?icon|link|param|post_url|skew|t|(?:\w++-)*+version)\s")
 
+_SHORTCODE_START = regex(r"\{\{[<%]")
+_STATEMENT_START = regex(r"\{%")
 _SHORTCODE_END = regex(r"[>%]\}\}")
 _STATEMENT_END = regex(r"-?%\}")
 _END_OF_RAW = regex(r"\{%-?\s*+endraw\b")
@@ -37,19 +39,30 @@ _INCLUDE = regex(r"\{\{(?<!\\\{\{)\s*+#(?:include|rustdoc_include|playground)\s+
 
 def included_files(text: str, start: int, end: int) -> tuple[Value, ...]:
     """mdBook reads these files, also into blocks of code."""
-    return tuple(Value(*path.span(1), Syntax.STRING) for path in _INCLUDE.finditer(text, start, end))
+    return tuple(Value(*path.span(1), "parameter") for path in _INCLUDE.finditer(text, start, end))
 
 
 def _shortcode(scanner: Scanner, start: int, end: int) -> int | None:
     closer = scanner.find(_SHORTCODE_END, end)
-    return _call(scanner, "shortcode", start, end, closer) if closer else None
+    if not closer or _is_stray(scanner, _SHORTCODE_START, end, closer):
+        return None
+    return _call(scanner, "shortcode", start, end, closer)
 
 
 def _statement(scanner: Scanner, start: int, end: int) -> int | None:
-    closer, following = scanner.find(_STATEMENT_END, end), scanner.find(_END_OF_RAW, end)
-    if not closer or (following and following.start() < closer.start()):
+    closer, end_of_raw = scanner.find(_STATEMENT_END, end), scanner.find(_END_OF_RAW, end)
+    if not closer or (end_of_raw and end_of_raw.start() < closer.start()):
         return None
-    return _call(scanner, "statement", start, end, closer)
+    return (
+        None if _is_stray(scanner, _STATEMENT_START, end, closer) else _call(scanner, "statement", start, end, closer)
+    )
+
+
+def _is_stray(scanner: Scanner, opener: re.Pattern[str], end: int, closer: re.Match[str]) -> bool:
+    """Whether the closer belongs to a call in a later paragraph."""
+    gap = scanner.blank_line(end)
+    later = scanner.find(opener, gap) if gap < closer.start() else None
+    return later is not None and later.start() < closer.start()
 
 
 def _call(scanner: Scanner, kind: str, start: int, inside: int, closer: re.Match[str]) -> int | None:
@@ -57,21 +70,24 @@ def _call(scanner: Scanner, kind: str, start: int, inside: int, closer: re.Match
     head = _CALL_NAME.match(text, inside, closer.start())
     if not head:
         return None
-    name, side = head[2], Side.CLOSE if head[1] and head[2] else Side.OPEN
+    name = head[2]
+    side: Side = "close" if head[1] and name else "open"
     if kind == "statement" and name.startswith("end"):
-        name, side = name.removeprefix("end"), Side.CLOSE
+        name, side = name.removeprefix("end"), "close"
     elif text[closer.start() - 1] == "/" or name in _BRANCHES:
-        side = Side.LONE
-    last = scanner.find(_NEXT_CALL[name], closer.end()) if side is Side.OPEN and name in _NEXT_CALL else None
+        side = "lone"
+    last = scanner.find(_NEXT_CALL[name], closer.end()) if side == "open" and name in _NEXT_CALL else None
     if last and last["closes"]:
-        return scanner.add_span("listing", start, last.end(), Place.OWN_LINE)
-    attributes = _with_title(name, parameters(text, head.end(), closer.start(), Syntax.STRING))
-    identity = f"{'branch' if name in _BRANCHES else kind}:{name} {signature_of(attributes)}".rstrip()
-    place = Place.INLINE if _YIELDS_WORD.match(text, head.start(2), closer.end()) else Place.OWN_LINE
-    mark = Mark(start, closer.end(), identity, side, f"{text[start:inside]}{name}", place, prose_of(attributes))
+        return scanner.add_span("listing", start, last.end(), "own line")
+    is_branch = name in _BRANCHES
+    attributes = _with_title(name, parameters(text, head.end(), closer.start(), "parameter"))
+    identity = f"{'branch' if is_branch else kind}:{name} {signature_of(attributes)}".rstrip()
+    place: Place = "inline" if _YIELDS_WORD.match(text, head.start(2), closer.end()) else "own line"
+    mark = Mark(start, closer.end(), identity, side, f"{text[start:inside]}{name}", place)
+    mark.prose = () if is_branch else prose_of(attributes)  # `assign title = "a"` sets a variable.
     mark.protects = _holds_code(scanner, mark.name, attributes) or forbid_translation(attributes)
     if name == "tabpane":  # Docsy's tabs hold code unless they are told otherwise.
-        scanner.pane_holds_code = not _asks_for_text(attributes) if side is Side.OPEN else None
+        scanner.pane_holds_code = not _asks_for_text(attributes) if side == "open" else None
     return scanner.add_opaque(mark)
 
 
@@ -106,7 +122,7 @@ def _output(scanner: Scanner, start: int, end: int) -> int | None:
         return None
     directive = scanner.text.startswith("#", end)
     mark = Mark(start, closer.end(), f"template:{scanner.unwrapped(start, closer.end())}")
-    mark.place = Place.OWN_LINE if directive else Place.INLINE
+    mark.place = "own line" if directive else "inline"
     mark.destinations = included_files(scanner.text, start, mark.end)
     return scanner.add_opaque(mark)
 
