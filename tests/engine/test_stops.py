@@ -132,6 +132,16 @@ def test_a_signal_ends_a_cooldown_even_in_a_background_job(site, blow):
         assert "Interrupted" in process.stderr.read() and process.wait() == 130
 
 
+def test_a_closed_log_does_not_stop_the_run(site):
+    write_pages(site, 1)
+    site.provider.script = [rate_limited(0)]
+    with site.start("translate") as process:
+        process.stderr.close()
+        process.stdout.read()
+
+    assert site.exists("out/de/00.md")
+
+
 @pytest.mark.parametrize("step", ["inspection.Inspector.inspect", "scan.scan"])
 def test_ctrl_c_does_not_wait_for_a_long_parse(site, step):
     write_pages(site, 1)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from email.utils import formatdate
 
 import pytest
 
@@ -273,6 +274,25 @@ async def test_a_cooldown_is_shared_by_those_on_the_credential_and_model(
     assert clock.skipped == 0
     await make_client(database_url=database_url).complete(asking())
     assert clock.now() >= began + 120 and waits[-1][0] == "The provider's rate limit was reached."
+
+
+@pytest.mark.parametrize(
+    "hint",
+    [
+        lambda now: {"Retry-After": "90"},
+        lambda now: {"Retry-After": formatdate(now + 91, usegmt=True)},
+        lambda now: {"X-RateLimit-Reset": "90"},
+        lambda now: {"X-RateLimit-Reset": str(int((now + 91) * 1000))},
+    ],
+)
+async def test_each_kind_of_hint_holds_all_back_despite_a_late_success(provider, make_client, asking, clock, hint):
+    began, sent = clock.now(), []
+    provider.script += [None, Respond(429, headers=hint(began))]
+    provider.extra_seconds = lambda exchange: 0.05 * (exchange.number == 0)
+    client, build = make_client(), lambda: sent.append(clock.now() - began) or asking()()
+    await many(client, build, 2)
+    await client.complete(build)
+    assert len(sent) == 4 and min(sent[2:]) >= 90
 
 
 async def test_a_running_process_learns_of_anothers_refusal(provider, make_client, asking, clock, database_url):

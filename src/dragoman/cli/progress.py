@@ -4,7 +4,7 @@ import math
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from dragoman.cli.terminal import complain, printable
 from dragoman.engine.events import Advanced, Event, Finished, Listener, Planned, Spent, Waiting
@@ -75,6 +75,7 @@ def _log(tally: _Tally) -> Iterator[Listener]:
         reason = event.reason if isinstance(event, Waiting) else last_reason
         if reason != last_reason or time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
             last_line, last_reason = time.monotonic(), reason
-            complain(str(tally))
+            with suppress(OSError):  # A log that was closed is no reason to drop requests that are paid for.
+                complain(str(tally))
 
     yield listen

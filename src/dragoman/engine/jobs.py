@@ -36,6 +36,7 @@ class Job:
     rejected: tuple[str, str] | None = None
     """The unit that failed, and the last reply to it."""
     _latest: deque[str] = field(default_factory=lambda: deque(maxlen=8))
+    _keys: dict[int, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._prompter = Prompter(self.item, self.plan)
@@ -45,10 +46,13 @@ class Job:
 
     def key(self, number: int) -> str:
         """Equal for units only if all that shapes their translation is."""
-        need = self.plan.needs[number]
-        kind = need.unit.role if isinstance(need.unit, Passage) else self.item.format
-        repair = f"{self.item.target} {self.repairs}" if self.repairs else ""
-        return digest(self.context, kind, need.unit.text, need.unit.note, need.previous or "", repair, length=32)
+        if number not in self._keys:
+            need = self.plan.needs[number]
+            kind = need.unit.role if isinstance(need.unit, Passage) else self.item.format
+            repair = f"{self.item.target} {self.repairs}" if self.repairs else ""
+            parts = self.context, kind, need.unit.text, need.unit.note, need.previous or "", repair
+            self._keys[number] = digest(*parts, length=32)
+        return self._keys[number]
 
     def size(self, number: int) -> int:
         return len(self.plan.needs[number].unit.text.encode())

@@ -165,13 +165,15 @@ class Scheduler:
             reply = await self.client.complete(build)
             self._on_usage(reply.usage)
             self._receive(segment, reply)
+            return
         except _Withdrawn:
-            self._hand_over(segment)
+            pass
+        except DragomanError as error:
+            job.end(error)
+            self._on_stop(error)
         except Exception as error:
-            job.end(error if isinstance(error, DragomanError) else unexpected(error))
-            if isinstance(error, DragomanError):
-                self._on_stop(error)
-            self._hand_over(segment)
+            job.end(unexpected(error))
+        self._hand_over(segment)
 
     def _receive(self, segment: Segment, reply: Reply) -> None:
         job, numbers = segment.job, segment.numbers

@@ -85,6 +85,7 @@ class Pacer:
     async def close(self) -> None:
         """Waits only if the other processes have yet to hear of a change."""
         self._stopped.set()
+        self._news.set()
         if self._keeper:
             if not self._shared.unwritten:
                 self._keeper.cancel()
@@ -92,7 +93,7 @@ class Pacer:
         self._head_start.end()
 
     async def _ticket(self, failures: int, arrival: int) -> Ticket:
-        """The request that failed most often goes first, so that it soon ends one way or the other."""
+        """The request that failed most often goes first: the slot after a cooldown is the likeliest to be accepted."""
         self._raise_if_stopped()
         if not self._keeper:
             self._is_read = self._head_start.take()
