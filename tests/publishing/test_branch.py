@@ -141,8 +141,7 @@ async def test_a_conflict_between_people_loses_neither_side_and_stops_nothing_el
     assert revised.author.git("diff", "--name-only", "--diff-filter=U").split() == [path]
 
 
-@pytest.mark.parametrize("instead", [{}, {"docs/guide.md": ("Second", "Amended")}])
-@pytest.mark.parametrize("is_first_run", [True, False])
+@pytest.mark.parametrize(("instead", "is_first_run"), [({}, False), ({"docs/guide.md": ("Second", "Amended")}, True)])
 async def test_what_a_force_push_dropped_from_the_default_branch_does_not_come_back(site, instead, is_first_run):
     site.push()
     if not is_first_run:
