@@ -15,7 +15,7 @@ from dragoman.formats.source import too_deep
 
 _JSX_KINDS = frozenset({"html", "element", "expression", "comment", "anchor", "space"})
 # None of these can interrupt a paragraph: a definition, a table, a list that does not start at 1.
-_SHY_BLOCK_FOLLOWS = regex(
+_OTHER_BLOCK_FOLLOWS = regex(
     r"[ \t\r]*+\n[ \t]*+(?:\[[^\[\]\n]++\]:|[^\n|]++\|.*+\n[ \t:|]*+-[-:| \t]*+\r?\n|(?!1\.)\d{1,9}\.[ \t])"
 )
 _CODE_FOLLOWS = regex(r"[ \t\r]*+\n(?: {4}|\t)")
@@ -64,9 +64,7 @@ def mask(text: str, *, is_mdx: bool) -> Masked:
     _show_block_markers(scanner)
     masked = _apply_masks(scanner)
     masked = without_indented_code(masked) if is_mdx else without_layout(masked, scanner.marks)
-    headings = {
-        start + cover.index("#") for start, cover in scanner.masks.items() if cover.lstrip("- ").startswith("#")
-    }
+    headings = {start + cover.index("#") for start, cover in scanner.masks.items() if cover.lstrip("- ")[:1] == "#"}
     return Masked(masked, scanner.marks, headings, _protected(scanner), is_mdx)
 
 
@@ -139,10 +137,10 @@ def _is_word(mark: Mark) -> bool:
 
 def _must_end_block(scanner: Scanner, mark: Mark) -> bool:
     """Markdown goes on right after a `markdown` element, and a template's line is gone when Markdown is read."""
-    if mark.name == "{%raw" and mark.side == "open" and scanner.starts_block(mark.start):
-        return bool(_CODE_FOLLOWS.match(scanner.text, mark.end) or _SHY_BLOCK_FOLLOWS.match(scanner.text, mark.end))
+    if mark.name == "{%raw" and _CODE_FOLLOWS.match(scanner.text, mark.end):
+        return scanner.starts_block(mark.start)
     if mark.name.startswith("{"):
-        return _SHY_BLOCK_FOLLOWS.match(scanner.text, mark.end) is not None
+        return _OTHER_BLOCK_FOLLOWS.match(scanner.text, mark.end) is not None
     return mark.side == "close" and mark.partner is not None and " markdown" in mark.partner.identity
 
 

@@ -22,8 +22,10 @@ _NEXT_CALL = {
     for name in _CODE_CALLS.split()
 }
 _BRANCHES = frozenset({"else", "elsif", "elif", "when", "break", "continue", "assign", "set"})
-# The place of the title among positional parameters. Named, it is also `name` or `header` in a tab.
+# The place of the title among positional parameters.
 _TITLED_CALLS = {"tab": 0, "details": 0, "expand": 0, "notice": 1, "admonition": 1}
+_TAB_TITLES = ("name", "header", "tabName")
+# These stay part of their sentence even where it wraps before and after them.
 _YIELDS_WORD = regex(r"data variables\.|(?:cite|(?:oct)?icon|link|param|post_url|skew|t|(?:\w++-)*+version)\s")
 
 _SHORTCODE_START = regex(r"\{\{[<%]")
@@ -53,9 +55,9 @@ def _statement(scanner: Scanner, start: int, end: int) -> int | None:
     closer, end_of_raw = scanner.find(_STATEMENT_END, end), scanner.find(_END_OF_RAW, end)
     if not closer or (end_of_raw and end_of_raw.start() < closer.start()):
         return None
-    return (
-        None if _is_stray(scanner, _STATEMENT_START, end, closer) else _call(scanner, "statement", start, end, closer)
-    )
+    if _is_stray(scanner, _STATEMENT_START, end, closer):
+        return None
+    return _call(scanner, "statement", start, end, closer)
 
 
 def _is_stray(scanner: Scanner, opener: re.Pattern[str], end: int, closer: re.Match[str]) -> bool:
@@ -93,7 +95,7 @@ def _call(scanner: Scanner, kind: str, start: int, inside: int, closer: re.Match
 
 def _with_title(call: str, attributes: list[Attribute]) -> list[Attribute]:
     def is_title(place: int, name: str) -> bool:
-        return call == "tab" and name in ("name", "header", "tabName") if name else place == _TITLED_CALLS[call]
+        return (call == "tab" and name in _TAB_TITLES) if name else place == _TITLED_CALLS[call]
 
     if call not in _TITLED_CALLS:
         return attributes
