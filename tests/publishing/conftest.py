@@ -29,9 +29,9 @@ def site(tmp_path, bare, store, provider):
 
 
 @pytest.fixture
-def hosted(tmp_path, gitea, store, provider):
+def hosted(request, tmp_path, gitea, store, provider):
     """On Gitea, as `.forge`, which Dragoman reaches through `.relay`. Its first commit is pushed."""
-    forge = gitea.create_repository()
+    forge = gitea.create_repository(checks_pushes=getattr(request, "param", None) == "checks pushes")
     with Relay(gitea.url) as relay:
         remote = Remote(forge.url.replace(gitea.url, relay.url), ForgeKind.GITEA, token=gitea.create_token())
         site = Site(tmp_path, forge.url_with_token, remote, store)

@@ -65,6 +65,7 @@ async def test_a_merged_pull_request_is_followed_by_a_new_one(hosted, provider, 
     assert len(provider.units) == 4
 
 
+@pytest.mark.parametrize("hosted", ["checks pushes"], indirect=True)
 async def test_a_closed_pull_request_has_its_tip_saved_and_is_not_paid_for_again(hosted, provider):
     await hosted.publish()
     review = hosted.review(REVIEW)

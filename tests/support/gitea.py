@@ -92,10 +92,15 @@ class Gitea:
         reply = self._client.post(f"/users/{OWNER}/tokens", json=body, auth=(OWNER, PASSWORD))
         return reply.raise_for_status().json()["sha1"]
 
-    def create_repository(self):
-        """A new, empty and private repository, whose default branch is `main`."""
+    def create_repository(self, *, checks_pushes=False):
+        """A new, empty and private repository, whose default branch is `main`.
+
+        The hooks that may refuse a ref start Gitea twice more for each push, so they stay only on request.
+        """
         name = f"site-{next(self._numbers)}"
         self.api("POST", "/user/repos", name=name, private=True, default_branch="main")
+        for hook in () if checks_pushes else ("pre-receive", "update"):
+            (self._owner.folder / f"data/gitea-repositories/{OWNER}/{name}.git/hooks/{hook}").unlink()
         return GiteaRepository(self, name)
 
     def _is_healthy(self):
