@@ -77,9 +77,16 @@ def test_checkpoints_of_an_invalid_document_are_replayed_once(site):
     assert site.translate() == []
 
 
-@pytest.mark.parametrize(("command", "cause"), [(["./absent"], "Cannot run"), (["sleep", "60"], "did not finish")])
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        (["./absent"], "Cannot run"),
+        (["sh", "-c", "absent-linter"], "absent-linter"),
+        (["sleep", "60"], "did not finish"),
+    ],
+)
 def test_a_command_that_cannot_judge_starts_no_repair(site, monkeypatch, command, cause):
-    monkeypatch.setenv("DRAGOMAN_VALIDATION_TIMEOUT", "0.2")
+    monkeypatch.setenv("DRAGOMAN_VALIDATION_TIMEOUT", "0.2" if "sleep" in command else "60")
     site.configure(validation=command)
 
     assert site.translate(status=1) == ["Hello."]

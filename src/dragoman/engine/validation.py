@@ -15,6 +15,8 @@ from dragoman.errors import ConfigError, Failure, FailureKind
 _DEFAULT_SECONDS = 300
 _MESSAGE_BYTES = 2000
 _LAST_WORDS_SECONDS = 0.5
+# A shell's statuses for a program that is not executable, or not there. No repair could help.
+_NOT_RUN = (126, 127)
 _ALLOWED = (
     *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "TMPDIR", "TEMP", "TMP", "TZ", "TERM", "CI"),
     *("LANG", "LANGUAGE", "LC_*", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
@@ -23,6 +25,10 @@ _ALLOWED = (
     *("GEM_HOME", "GEM_PATH", "RBENV_ROOT", "MIX_HOME", "HEX_HOME", "FLUTTER_ROOT", "PUB_CACHE", "DOTNET_ROOT"),
     *("ASDF_DIR", "ASDF_DATA_DIR", "MISE_DATA_DIR", "SYSTEMROOT", "USERPROFILE", "PATHEXT", "COMSPEC"),
 )
+
+
+class ProgramMissing(Failure):
+    """The command started, but could not run a program that it needs."""
 
 
 def allowed_environment(environment: Mapping[str, str]) -> dict[str, str]:
@@ -77,7 +83,11 @@ async def run_command(command: Command) -> str | None:
             return None
         with suppress(TimeoutError):  # A daemon that the command started may hold the pipe open.
             await asyncio.wait_for(watcher.silent.wait(), _LAST_WORDS_SECONDS)
-    return watcher.tail.decode(errors="replace").strip() or f"It exited with status {status} and printed nothing."
+    message = watcher.tail.decode(errors="replace").strip()
+    if status in _NOT_RUN:
+        cause = f"Cannot run a program that the validation command needs: {message.rstrip('.') or f'status {status}'}."
+        raise ProgramMissing(FailureKind.VALIDATION_COMMAND, cause, "Install it, or check `validation` in L10N.md.")
+    return message or f"It exited with status {status} and printed nothing."
 
 
 async def _start(command: Command) -> tuple[asyncio.SubprocessTransport, _Watcher]:

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Self
 
 from dragoman.engine.options import Command
-from dragoman.engine.validation import run_command
+from dragoman.engine.validation import ProgramMissing, run_command
 from dragoman.errors import Failure, FailureKind
 from dragoman.home import home
 from dragoman.publishing.clone import in_thread
@@ -31,7 +31,8 @@ _LOCAL_PROGRAMS = ("/usr/local/bin", "/usr/local/lib", "/usr/local/share", "/bin
 _SETTINGS = ("/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime", "/etc/passwd", "/etc/group", "/etc/fonts")
 # The system ends every other process of the sandbox before its first one counts as ended. No argument is expanded.
 _INIT = ("--as-pid-1", "--", "/bin/sh", "-c", '/usr/bin/env -- "$@"; exit $?', "sh")
-_NOT_STARTED = re.compile("(?:bwrap|/usr/bin/env): (.*)")
+_NOT_STARTED = re.compile("bwrap: (.*)")
+_ADD_TOOLCHAIN = "Check that it is executable. The operator can add a toolchain's folder to DRAGOMAN_SANDBOX_PATHS."
 
 
 class Sandbox:
@@ -68,7 +69,7 @@ class Sandbox:
             raise Failure(
                 FailureKind.VALIDATION_COMMAND,
                 f"The validation command cannot start in the server's sandbox ({found[1]}).",
-                "Check that it is executable. The operator can add a toolchain's folder to DRAGOMAN_SANDBOX_PATHS.",
+                _ADD_TOOLCHAIN,
             )
         return message
 
@@ -76,7 +77,10 @@ class Sandbox:
         inside = relocated(copied, WORKSPACE)
         workspace = ["--bind", str(copied.root), str(WORKSPACE), "--chdir", str(inside.folder)]
         arguments = [*self._walls(), *workspace, *_INIT, *inside.arguments]
-        return await run_command(Command(arguments, copied.root, inside.environment, copied.root))
+        try:
+            return await run_command(Command(arguments, copied.root, inside.environment, copied.root))
+        except ProgramMissing as missing:
+            raise Failure(missing.kind, missing.cause, _ADD_TOOLCHAIN) from missing
 
     def _scratch(self) -> Path:
         self._cleanup.close()
