@@ -28,7 +28,14 @@ class Git:
         environment = {**os.environ, "LC_ALL": "C", "GIT_LITERAL_PATHSPECS": "1", **self.environment}
         try:
             return subprocess.run(
-                ["git", *arguments], cwd=self.folder, env=environment, input=stdin, capture_output=True, timeout=timeout
+                ["git", *arguments],
+                cwd=self.folder,
+                env=environment,
+                input=stdin,
+                capture_output=True,
+                timeout=timeout,
+                # A terminal's Ctrl-C is for Dragoman, which may still need this answer to save its work.
+                start_new_session=True,
             )
         except FileNotFoundError as error:
             raise ConfigError(f"Cannot run git: {error}.", "Install git and put it on the PATH.") from error
