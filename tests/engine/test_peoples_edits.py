@@ -48,6 +48,17 @@ def test_an_edit_outlives_changes_elsewhere(site, old, new):
     site.assert_settled()
 
 
+def test_a_heading_with_a_persons_markup_keeps_its_anchor(site):
+    site.edit(TARGET, accented("Install the tool"), "Das *Werkzeug* installieren")
+    site.write("docs/other.md", "[There](page.md#install-the-tool)\n")
+
+    site.translate()
+
+    heading = site.read(TARGET).partition("\n")[0]
+    assert "Das *Werkzeug* installieren" in heading and '"install-the-tool"' in heading
+    site.assert_settled()
+
+
 def test_a_new_list_item_gets_the_formatters_bullet(site):
     site.edit(TARGET, f"- {SETTINGS}\n- {COLOUR}", f"* {SETTINGS}\n* {COLOUR}")
     site.edit(SOURCE, "- Choose a colour", "- Wait\n- Choose a theme")

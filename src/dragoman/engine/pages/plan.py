@@ -40,12 +40,16 @@ class PagePlan(Plan):
 
     def _splice(self, translations: Mapping[int, str]) -> tuple[Page, dict[int, str]]:
         given = {**self.known, **translations}
+        kept, units = self._kept_slots(), self.page.units
+        # The splicer cannot take a heading with a person's own markup, but any changed words make it pin the anchor.
+        headings = (index for index in kept if units[index].role == "heading" and units[index].translatable)
+        stand_ins = {index: f"{units[index].text} translated" for index in headings if self.anchors}
         while True:
             try:
-                return self.page.render(given, self.anchors), given
+                return self.page.render(stand_ins | given, self.anchors), given
             except Unspliceable as misfit:
                 # A translation that stays can do without the splicer: its bytes are in the existing file.
-                if misfit.index not in self._kept_slots() or misfit.index not in given:
+                if misfit.index not in kept or misfit.index not in given:
                     raise
                 del given[misfit.index]
 

@@ -81,8 +81,7 @@ class Weaver:
         (was,), (output,), (old,) = *step.standing.row, step.standing.blocks
         mark = self.revision.marks[step.place]
         moved_on = (was.shape, was.layout) != (mark.shape, mark.layout)
-        # The spliced block shows whether a heading needs its anchor pinned only if it holds the translation.
-        repinned = old.shape != new.shape and all(slot.index in self.given for slot in source.slots)
+        repinned = old.shape != new.shape
         reworded = self.plainly and not all(fill.precedent for fill in step.fills)
         stays = output.reframed or old.frame == new.frame or not (moved_on or repinned or reworded)
         if stays and not output.reframed:
