@@ -135,6 +135,7 @@ def test_a_catalog_in_the_source_language_is_translated_from_its_msgstr(language
         ('msgid "a"\nmsgstr ""\n<<<<<<< HEAD\n', 3, "not gettext"),
         ('msgid "a"\n\nmsgid "b"\nmsgstr ""\n', 3, "where msgstr"),
         ('msgid "a"\nmsgid_plural "b"\nmsgstr[1] ""\n', 3, r"where msgstr\[0\]"),
+        ('msgid\u00a0"a"\nmsgstr ""\n', 1, "not gettext|quote"),
         ('\nmsgid "a"\n', 2, "ends before"),
         ('msgid "a\\q"\nmsgstr ""\n', 1, "escape"),
         ('msgid "a"\nmsgstr ""\n\nmsgid "a"\nmsgstr ""\n', 4, "twice, on lines 1 and 4"),

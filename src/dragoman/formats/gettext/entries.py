@@ -16,7 +16,7 @@ _STRING_BREAK = re.compile(rb'"[ \t]*+[\r\n]\s*+"')
 _CHARSET = re.compile(rb"charset=([\w.:-]+)", re.IGNORECASE)
 _KEYWORD = r"(msgctxt|msgid_plural|msgid|msgstr(?:\[\s*(\d{1,3})\s*\])?)"
 # Several strings on one line are taken as one, with their inner quotes.
-_LINE = re.compile(_KEYWORD + r'?\s*+(?:"((?:[^"\\]++|\\.|"\s*+")*+)")?')
+_LINE = re.compile(_KEYWORD + r'?\s*+(?:"((?:[^"\\]++|\\.|"\s*+")*+)")?', re.ASCII)
 _ESCAPE = re.compile(r"((?:\\[0-7]{1,3}|\\x[0-9A-Fa-f]{1,2})+)|\\(.)|\"\s*+\"")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v", '"': '"', "\\": "\\"}
 _ESCAPED = str.maketrans({character: f"\\{letter}" for letter, character in _ESCAPES.items()})
