@@ -18,7 +18,7 @@ from dragoman.sessions.command_line import CommandLineRun
 from dragoman.store.database import Database
 from dragoman.store.sessions import find_sessions
 from tests.support.programs import eventually
-from tests.support.provider import NO_CREDIT, Respond, Say
+from tests.support.provider import NO_CREDIT, Hang, Respond, Say
 from tests.support.sessions import PAGES, SkippingClock, on_slow_page, on_sqlite
 
 
@@ -86,6 +86,14 @@ def test_a_signal_pushes_the_finished_files_though_the_logs_reader_is_gone(held,
     held.send_signal(number)
     assert held.wait() == 128 + number and "was interrupted" in held.stdout.read()
     assert docs.published() == PAGES[:2] and [session.state for session in recorded()] == ["failed"]
+
+
+def test_an_interrupted_publish_does_not_call_its_files_current(docs, provider):
+    provider.fault = lambda exchange: Hang()
+    process = docs.start("publish")
+    eventually(lambda: provider.requests)
+    process.terminate()
+    assert "Translated 0 files" in process.communicate()[0]
 
 
 def test_sessions_does_not_show_a_killed_publish_as_running(held):

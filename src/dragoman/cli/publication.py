@@ -80,7 +80,7 @@ def _json(story: Story) -> dict[str, object]:
 def _print(story: Story) -> None:
     report = story.report
     if any(attempt.publication for attempt in story.attempts) or report.outcomes or report.usage:
-        print_summary(report)
+        print_summary(report, cut_short=story.interrupted or story.gave_way)
     for note in story.notes:
         say(note)
     if story.pushed:

@@ -22,7 +22,7 @@ def exit_status(report: Report) -> int:
     return stop.exit_status if stop else int(bool(report.failed))
 
 
-def print_summary(report: Report, *, estimated: bool = False) -> None:
+def print_summary(report: Report, *, estimated: bool = False, cut_short: bool = False) -> None:
     for outcome in sorted(report.outcomes, key=lambda outcome: outcome.target):
         if estimated and outcome.result is Result.TRANSLATED:
             say(f"Would translate {outcome.target} ({counted(outcome.units_translated, 'unit')})")
@@ -32,7 +32,7 @@ def print_summary(report: Report, *, estimated: bool = False) -> None:
             say(f"Note on {outcome.target}: {note}")
         if outcome.failure and outcome.failure.kind not in RUN_WIDE:
             complain(f"Failed ({outcome.locale}, {outcome.failure.kind.replace('_', ' ')}) {outcome.failure}")
-    say(_files(report, estimated=estimated))
+    say(_files(report, estimated=estimated, complete=not (cut_short or report.stopped_by)))
     if (usage := report.total_usage).input_tokens:
         cached = f" ({usage.cached_tokens:,} cached)" if usage.cached_tokens else ""
         say(
@@ -41,8 +41,8 @@ def print_summary(report: Report, *, estimated: bool = False) -> None:
         )
     elif usage.requests:
         say(f"No tokens were counted, in {counted(usage.requests, 'request')}. Cost: {_dollars(report.cost)}.")
-    if cut_short := [each.target for each in report.failed if each.failure and each.failure.kind in RUN_WIDE]:
-        complain(f"Not finished: {some_of(cut_short)}.")
+    if unfinished := [each.target for each in report.failed if each.failure and each.failure.kind in RUN_WIDE]:
+        complain(f"Not finished: {some_of(unfinished)}.")
     if report.stopped_by:
         complain(f"Stopped: {report.stopped_by}")
 
@@ -68,9 +68,9 @@ def some_of(names: Sequence[str]) -> str:
     return ", ".join(names[:_NAMES_SHOWN]) + more
 
 
-def _files(report: Report, *, estimated: bool) -> str:
+def _files(report: Report, *, estimated: bool, complete: bool) -> str:
     results = Counter(outcome.result for outcome in report.outcomes)
-    if not results and not report.stopped_by:
+    if not results and complete:
         return f"Nothing to do: {counted(report.current + report.planned, 'file')} current."
     translated = sum(outcome.units_translated for outcome in report.outcomes)
     reused = sum(outcome.units_reused for outcome in report.outcomes)

@@ -31,7 +31,8 @@ def command(paths: tuple[str, ...], locales: tuple[str, ...], as_json: bool, all
         say_json({"ok": not faulty, **statuses_json(statuses, faulty)})
     elif faulty:
         print_items(faulty)
-        say(f"Not in order: {len(faulty):,} of {counted(len(statuses), 'translation')}. Run `dragoman translate`.")
+        advice = " Run `dragoman translate`." * any(status.state in (State.MISSING, State.STALE) for status in faulty)
+        say(f"Not in order: {counted(len(faulty), 'translation')} of {len(statuses):,}.{advice}")
     else:
         say(f"In order: {counted(len(statuses), 'translation')}.")
     sys.exit(1 if faulty else 0)
