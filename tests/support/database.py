@@ -15,7 +15,7 @@ class Postgres:
     def __init__(self, owner):
         self.owner = owner
         self.port = free_port()
-        self.server = owner.program("postgres", *_RESOURCES)
+        self.server = owner.program("postgres")
         owner.run(owner.program("initdb"), "-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-sync")
 
     def start(self):
@@ -49,7 +49,6 @@ class Postgres:
         self.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
-_RESOURCES = (
     "share/*.*",
     *(f"share/{folder}/*" for folder in ("extension", "timezonesets", "tsearch_data")),
     "lib/plpgsql.so",

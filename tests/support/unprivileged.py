@@ -1,14 +1,13 @@
-"""Running the servers that refuse root, from a clone that other users may be unable to read."""
+"""Running the servers that refuse root."""
 
 import os
 import pwd
-import re
 import shutil
 import subprocess
 import tempfile
 from pathlib import Path
 
-from tests.support.programs import TOOLS, require
+from tests.support.programs import require
 
 
 class Unprivileged:
@@ -27,18 +26,9 @@ class Unprivileged:
     def __exit__(self, *_):
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def program(self, name, *resources):
-        """A path at which the user can run `name`. `resources` are patterns for what else it reads in `.tools`."""
-        found = Path(require(name)).resolve()
-        prefix = TOOLS.parent.resolve()
-        if not (self.is_root and found.is_relative_to(prefix)):
-            return str(found)
-        linked = subprocess.run(["ldd", found], capture_output=True, text=True).stdout
-        libraries = [Path(os.path.normpath(path)) for path in re.findall(r"=> (/.*) \(0x", linked)]
-        for path in [found, *libraries, *(path for pattern in resources for path in prefix.glob(pattern))]:
-            if path.is_relative_to(prefix) and path.is_file():
-                _share(path, self.folder / "tools" / path.relative_to(prefix))
-        return str(self.folder / "tools" / found.relative_to(prefix))
+    def program(self, name):
+        """By its real path, since the user may be unable to enter the clone that links to it."""
+        return str(Path(require(name)).resolve())
 
     @property
     def options(self):
@@ -51,14 +41,3 @@ class Unprivileged:
         done = subprocess.run(command, capture_output=True, text=True, **self.options)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
-
-
-def _share(source, copy):
-    if copy.exists():
-        return
-    for folder in reversed(copy.parents):
-        if not folder.exists():
-            folder.mkdir()
-            folder.chmod(0o755)
-    shutil.copyfile(source, copy)
-    copy.chmod(0o755)
