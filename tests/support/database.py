@@ -49,13 +49,6 @@ class Postgres:
         self.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
-    "share/*.*",
-    *(f"share/{folder}/*" for folder in ("extension", "timezonesets", "tsearch_data")),
-    "lib/plpgsql.so",
-    "lib/dict_snowball.so",
-)
-
-
 @contextmanager
 def running_postgres():
     from tests.support.unprivileged import Unprivileged
