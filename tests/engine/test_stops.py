@@ -146,10 +146,11 @@ def test_a_closed_log_does_not_stop_the_run(site):
 def test_ctrl_c_does_not_wait_for_a_long_parse(site, step):
     write_pages(site, 1)
     script = f"""
-import pathlib, threading
+import pathlib, signal, threading
 from dragoman.cli.main import main
 from dragoman.engine import inspection, scan
 {step} = lambda *_: (pathlib.Path("stuck").touch(), threading.Event().wait())
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts with it ignored.
 main()
 """
     with subprocess.Popen([sys.executable, "-c", script, "translate"], cwd=site.root) as process:

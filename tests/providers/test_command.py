@@ -62,6 +62,8 @@ def assert_stops_clearly_and_resumes(repository, provider, process, cause):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
 def test_a_database_that_cannot_grow_ends_the_run_clearly(pages, provider):
+    # A page that is finished at once never has its checkpoint written.
+    pages.configure("de", validation=["sleep", "0.1"])
     process = start_slowly(pages, provider)
     # Writes past this size fail, as they do on a full disk. The pages are smaller, and the database is larger.
     resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (8192, 8192))
