@@ -91,9 +91,11 @@ class Pipeline:
         pairs = [(plan.needs[number].unit.text, translations[number]) for number in sorted(translations)]
         return Finished(self._outcome(result, notes, len(translations), plan.reused), changes, pairs)
 
-    def advance_to_end(self) -> None:
+    def close(self) -> None:
         self._advance(self._progress_left)
         self._progress_left = 0
+        # The attempts report back to this pipeline, and that cycle would keep the parsed document in memory.
+        self._attempts.clear()
 
     def _advance_by(self, translated_bytes: int) -> None:
         step = min(self.task.size * translated_bytes / self._wanted_bytes, self._progress_left)

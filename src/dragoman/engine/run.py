@@ -132,7 +132,7 @@ class _Run:
         self._close(pipeline, finished)
 
     def _close(self, pipeline: Pipeline, finished: Finished | None) -> None:
-        pipeline.advance_to_end()
+        pipeline.close()
         if finished:
             self._emit(finished)
         self._places.release()
