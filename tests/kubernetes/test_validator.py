@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from dragoman.clock import Clock
 from dragoman.engine.options import Command
 from dragoman.errors import Failure, FailureKind
-from dragoman.publishing.clock import Clock
 from dragoman.runners.kubernetes.validator import remote_runner, serve
 
 IMPATIENT = Clock(sleep=lambda seconds: asyncio.sleep(0))

@@ -3,10 +3,10 @@
 import asyncio
 from dataclasses import replace
 
+from dragoman.clock import Clock
 from dragoman.engine.options import Options, Surroundings
 from dragoman.providers.names import environment_credentials
 from dragoman.publishing.batches import BATCH_SECONDS
-from dragoman.publishing.clock import Clock
 from dragoman.publishing.clone import clone_folder
 from dragoman.publishing.model import BRANCH
 from dragoman.publishing.run import publish

@@ -107,7 +107,7 @@ class Installation:
 
     async def replica(self, pod, clock=None, **changes):
         """The runner and the dispatcher of the replica in a Pod, for the test to drive by hand."""
-        from dragoman.publishing.clock import REAL_CLOCK
+        from dragoman.clock import REAL_CLOCK
         from dragoman.runners.dispatcher import Dispatcher
         from dragoman.runners.kubernetes.runner import open_runner
 
@@ -165,7 +165,7 @@ class Installation:
 
 
 def clock_ahead(**delay):
-    from dragoman.publishing.clock import Clock
+    from dragoman.clock import Clock
 
     return Clock(now=lambda: time.time() + timedelta(**delay).total_seconds())
 

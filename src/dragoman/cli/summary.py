@@ -8,6 +8,7 @@ from decimal import Decimal
 from dragoman.cli.terminal import complain, say
 from dragoman.engine.events import Outcome, Report, Result
 from dragoman.errors import RUN_WIDE, DragomanError, Failure, FailureKind
+from dragoman.words import counted
 
 TRY_AGAIN_LATER = 75
 _NAMES_SHOWN = 5
@@ -57,10 +58,6 @@ def summary_json(report: Report) -> dict[str, object]:
         "cost_usd": None if cost is None else float(cost),
         "stopped_by": _error_json(report.stopped_by),
     }
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def some_of(names: Sequence[str]) -> str:

@@ -87,9 +87,13 @@ def has_outdated_drafts(item: Item, lock: Lock, options: Options) -> bool:
 
 
 def is_chosen(options: Options, source: str, target: str, locale: str) -> bool:
-    if options.locales and normalise(locale) not in map(normalise, options.locales):
+    if not _has_locale(options, locale):
         return False
     return not options.paths or any(_within(source, path) or _within(target, path) for path in options.paths)
+
+
+def _has_locale(options: Options, locale: str) -> bool:
+    return not options.locales or normalise(locale) in map(normalise, options.locales)
 
 
 def _within(file: str, path: str) -> bool:
@@ -176,6 +180,5 @@ def _strays(project: Project) -> Iterator[str]:
 def check_models(project: Project, options: Options) -> None:
     """A model that cannot serve is an error before any work is done."""
     for item in {item.settings: item for item in project.items}.values():
-        chosen = not options.locales or normalise(item.locale) in map(normalise, options.locales)
-        if chosen and (model := model_of(item, options)):
+        if _has_locale(options, item.locale) and (model := model_of(item, options)):
             check_model(model, item.settings.source_language, item.locale)

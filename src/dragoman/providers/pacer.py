@@ -9,10 +9,10 @@ import heapq
 import itertools
 import math
 import random
-import time
 from contextlib import suppress
 from functools import partial
 
+from dragoman.clock import Clock
 from dragoman.providers import pacing
 from dragoman.providers.client import OnWait
 from dragoman.providers.pacing import Ticket
@@ -24,14 +24,6 @@ _OPENING_REQUESTS = 32
 _OPENING_SECONDS = 0.4
 _REFRESH_SECONDS = 0.15
 _WORTH_TELLING_SECONDS = 0.4
-
-
-class Clock:
-    def now(self) -> float:
-        return time.time()
-
-    async def sleep(self, seconds: float) -> None:
-        await asyncio.sleep(seconds)
 
 
 class Pacer:

@@ -4,12 +4,13 @@ import random
 import textwrap
 from collections.abc import Callable
 
+from dragoman.clock import REAL_CLOCK, Clock
 from dragoman.errors import ConfigError, DragomanError, Failure, FailureKind
 from dragoman.providers import retry
 from dragoman.providers.client import OnWait
 from dragoman.providers.endpoint import Endpoint
 from dragoman.providers.model import AddressGuard, Reply, Request, Usage
-from dragoman.providers.pacer import Clock, Pacer
+from dragoman.providers.pacer import Pacer
 from dragoman.providers.refusals import Refusal, Verdict, read_refusal
 from dragoman.providers.transport import NoReply, Transport
 from dragoman.store.database import Database
@@ -31,13 +32,13 @@ class RemoteClient:
         database: Database,
         on_wait: OnWait,
         address_guard: AddressGuard | None = None,
-        clock: Clock | None = None,
+        clock: Clock = REAL_CLOCK,
     ) -> None:
         self.default_concurrency = endpoint.service.concurrency
         self.identity = endpoint.identity
         self._endpoint = endpoint
         self._on_wait = on_wait
-        self._clock = clock or Clock()
+        self._clock = clock
         self._transport = Transport(endpoint, address_guard)
         self._pacer = Pacer(database, self.identity, on_wait, self._clock)
         self._plain = False

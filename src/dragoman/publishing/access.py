@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+from dragoman.clock import REAL_CLOCK, Clock
 from dragoman.providers.model import AddressGuard
-from dragoman.publishing.clock import REAL_CLOCK, Clock
 from dragoman.publishing.forges.api import Api
 from dragoman.publishing.forges.gitea import Gitea
 from dragoman.publishing.forges.github import GitHub

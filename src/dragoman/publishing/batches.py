@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
+from dragoman.clock import Clock
 from dragoman.engine.events import Event, Finished
-from dragoman.publishing.clock import Clock
 
 BATCH_FILES = 25
 BATCH_SECONDS = 15 * 60

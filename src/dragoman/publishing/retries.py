@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import TypeVar
 
-from dragoman.publishing.clock import Clock
+from dragoman.clock import Clock
 from dragoman.publishing.model import PublicationFailure
 
 T = TypeVar("T")

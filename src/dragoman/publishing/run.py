@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
+from dragoman.clock import REAL_CLOCK, Clock
 from dragoman.engine.events import Event, Finished, Listener, Planned, Report
 from dragoman.engine.options import Options, Surroundings
 from dragoman.engine.scan import check_models, scan
@@ -17,7 +18,6 @@ from dragoman.publishing.access import Access, connect
 from dragoman.publishing.advice import about_missing_pull_request, about_project, require_publishable
 from dragoman.publishing.batches import Batch, Batches
 from dragoman.publishing.branch import locate
-from dragoman.publishing.clock import REAL_CLOCK, Clock
 from dragoman.publishing.clone import Clone, clone_folder, in_thread, reserve
 from dragoman.publishing.description import Summary
 from dragoman.publishing.leftovers import with_leftovers

@@ -6,8 +6,8 @@ from datetime import timedelta
 from functools import partial
 from typing import TypeVar
 
+from dragoman.clock import REAL_CLOCK, Clock
 from dragoman.errors import DragomanError
-from dragoman.publishing.clock import REAL_CLOCK, Clock
 from dragoman.runners.assigning import assign
 from dragoman.runners.model import Alive, Gone, NotYet, Presence, Runner
 from dragoman.sessions import lifecycle

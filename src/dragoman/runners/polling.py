@@ -9,9 +9,9 @@ from functools import partial
 
 from sqlalchemy import Connection
 
+from dragoman.clock import REAL_CLOCK, Clock
 from dragoman.errors import DragomanError
 from dragoman.publishing.access import default_tip
-from dragoman.publishing.clock import REAL_CLOCK, Clock
 from dragoman.publishing.model import Tip
 from dragoman.runners.assigning import is_trusted, remote_of
 from dragoman.sessions import lifecycle

@@ -9,8 +9,8 @@ from functools import partial
 
 from sqlalchemy import Connection
 
+from dragoman.clock import REAL_CLOCK, Clock
 from dragoman.errors import ConfigError, DragomanError
-from dragoman.publishing.clock import REAL_CLOCK, Clock
 from dragoman.runners.dispatcher import Dispatcher
 from dragoman.runners.local import open_local_runner
 from dragoman.runners.model import Runner

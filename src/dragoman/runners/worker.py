@@ -9,9 +9,9 @@ from pathlib import Path
 
 from sqlalchemy import Connection, func, select
 
+from dragoman.clock import REAL_CLOCK, Clock
 from dragoman.engine.options import CommandRunner, Options, Surroundings
 from dragoman.errors import Failure, FailureKind
-from dragoman.publishing.clock import REAL_CLOCK, Clock
 from dragoman.runners.assignment import Assignment
 from dragoman.runners.sandbox import Sandbox
 from dragoman.sessions import lifecycle

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
+from dragoman.clock import REAL_CLOCK, Clock
 from dragoman.engine.events import Event, Listener, Report
 from dragoman.engine.options import Options, Surroundings
 from dragoman.errors import DragomanError, FailureKind, unexpected
-from dragoman.publishing.clock import REAL_CLOCK, Clock
 from dragoman.publishing.model import Publication, Remote, Start
 from dragoman.publishing.run import Stopped, publish
 from dragoman.sessions import lifecycle

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from dragoman.publishing.clock import Clock
+from dragoman.clock import Clock
 
 
 def now(clock: Clock) -> datetime:

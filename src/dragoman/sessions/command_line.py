@@ -8,9 +8,9 @@ from typing import Protocol
 
 from sqlalchemy import Connection
 
+from dragoman.clock import REAL_CLOCK, Clock
 from dragoman.config.locales import normalise
 from dragoman.engine.events import Listener
-from dragoman.publishing.clock import REAL_CLOCK, Clock
 from dragoman.sessions import lifecycle
 from dragoman.sessions.attempt import Attempt, Ended, Work
 from dragoman.sessions.clock import now

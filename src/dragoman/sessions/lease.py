@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from sqlalchemy import Connection
 
-from dragoman.publishing.clock import Clock
+from dragoman.clock import Clock
 from dragoman.sessions import lifecycle
 from dragoman.sessions.clock import now
 from dragoman.sessions.policy import HEARTBEAT_TIMEOUT

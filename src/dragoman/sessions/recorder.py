@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
+from dragoman.clock import Clock
 from dragoman.engine.events import Advanced, Event, Finished, Outcome, Report, Result, Waiting
 from dragoman.providers.model import Usage
-from dragoman.publishing.clock import Clock
 from dragoman.sessions import lifecycle
 from dragoman.sessions.clock import now
 from dragoman.store.outcomes import Pairs, StoredOutcome, add_outcomes, add_samples, forget_outcomes

@@ -20,14 +20,11 @@ from dragoman.providers.names import SERVICES
 from dragoman.web.actions.sessions import Session
 from dragoman.web.context import now
 from dragoman.web.settings import is_web_url
+from dragoman.words import counted
 
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
 # Controls, which could hide or reorder what is around them.
 _UNSHOWABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u202d\u202e]")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def duration(seconds: float) -> str:

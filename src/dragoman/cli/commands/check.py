@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 def command(paths: tuple[str, ...], locales: tuple[str, ...], as_json: bool, allow_drafts: bool) -> None:
     """Exit 1 unless every translation is current and valid. Needs no key."""
     from dragoman.cli.statuses import print_items, statuses_json
-    from dragoman.cli.summary import counted
     from dragoman.engine.status import State, survey
+    from dragoman.words import counted
 
     project, options = select(paths, locales)
     accepted = {State.CURRENT, State.DRAFT} if allow_drafts else {State.CURRENT}

@@ -13,8 +13,8 @@ _MOST_LISTED = 20
 def command(paths: tuple[str, ...], locales: tuple[str, ...], as_json: bool) -> None:
     """Show each locale's coverage."""
     from dragoman.cli.statuses import print_coverage, print_items, statuses_json
-    from dragoman.cli.summary import counted
     from dragoman.engine.status import State, survey
+    from dragoman.words import counted
 
     statuses = survey(*select(paths, locales))
     if as_json:

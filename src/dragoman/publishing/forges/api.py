@@ -10,8 +10,8 @@ from itertools import count
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
+from dragoman.clock import Clock
 from dragoman.providers.model import AddressGuard
-from dragoman.publishing.clock import Clock
 from dragoman.publishing.model import Fence, PublicationFailure
 
 if TYPE_CHECKING:

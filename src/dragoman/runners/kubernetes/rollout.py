@@ -6,7 +6,7 @@ from lightkube import AsyncClient
 from lightkube.resources.apps_v1 import Deployment
 from lightkube.resources.core_v1 import Pod
 
-from dragoman.publishing.clock import Clock
+from dragoman.clock import Clock
 from dragoman.runners.kubernetes.api import KubernetesError, explained
 from dragoman.runners.kubernetes.settings import Settings
 from dragoman.sessions.release import Release, Rollout, digest

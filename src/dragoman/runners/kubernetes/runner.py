@@ -16,8 +16,8 @@ from lightkube.resources.batch_v1 import Job
 from lightkube.resources.core_v1 import Pod, Secret
 from lightkube.types import CascadeType
 
+from dragoman.clock import REAL_CLOCK, Clock
 from dragoman.errors import DragomanError
-from dragoman.publishing.clock import REAL_CLOCK, Clock
 from dragoman.runners.kubernetes.api import connect, explained
 from dragoman.runners.kubernetes.job_role import prepare_job_role
 from dragoman.runners.kubernetes.job_status import before_start, ending

@@ -10,10 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from dragoman.clock import REAL_CLOCK, Clock
 from dragoman.engine.options import Command, CommandRunner
 from dragoman.engine.validation import run_command
 from dragoman.errors import DragomanError, Failure, FailureKind
-from dragoman.publishing.clock import REAL_CLOCK, Clock
 from dragoman.runners.mirror import Mirror
 
 LONGEST_LINE = 2**20
